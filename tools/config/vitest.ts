@@ -1,0 +1,7 @@
+import { defineConfig } from "vitest/config";
+
+// Workspace packages resolve to their source, so a package's tests need no build first.
+export default defineConfig({
+  ssr: { resolve: { conditions: ["@cgwarden/source"] } },
+  test: { include: ["{src,test}/**/*.test.ts"], testTimeout: 30_000, hookTimeout: 60_000 },
+});
