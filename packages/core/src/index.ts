@@ -1,5 +1,18 @@
 export type * from "./backend.ts";
 export { sleep, systemClock } from "./clock.ts";
+export { type CpuSet, formatCpuSet, parseCpuSet } from "./cpu-set.ts";
+export { DEFAULT_DEVICE_RULES, formatDeviceRule, parseDeviceRule } from "./device-rules.ts";
+export {
+  CgroupError,
+  CoresUnavailableError,
+  InvalidInputError,
+  KernelError,
+  type KernelFailure,
+  UnfitHostError,
+  type UnfitReason,
+  UnsupportedLimitError,
+} from "./errors.ts";
+export type * from "./host.ts";
 export type * from "./limits.ts";
 export type * from "./ports.ts";
 export type * from "./stats.ts";
