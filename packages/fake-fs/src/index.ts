@@ -1,1 +1,2 @@
-export {};
+export { createVirtualClock, type VirtualClock, type VirtualClockOptions } from "./clock.ts";
+export type * from "./types.ts";
