@@ -1,0 +1,122 @@
+import type { DeviceRule } from "@cgwarden/core";
+import type { IsolationMode } from "@cgwarden/jobspec";
+
+/** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
+export interface AgentConfig {
+  readonly name?: string;
+  readonly region: string;
+  readonly datacenter: string;
+  readonly dataDir?: string;
+  /** Where the HTTP API listens: `addresses.http`, else `bind_addr`, else loopback; and `ports.http`. */
+  readonly http: { readonly address: string; readonly port: number };
+  readonly logLevel: "trace" | "debug" | "info" | "warn" | "error" | "off";
+  readonly logJson: boolean;
+  readonly acl: { readonly enabled: boolean };
+  readonly tls: TlsConfig;
+  readonly client: ClientConfig;
+  readonly rawExec: RawExecConfig;
+  readonly exec: ExecConfig;
+}
+
+export interface TlsConfig {
+  readonly http: boolean;
+  readonly rpc: boolean;
+  readonly caFile?: string;
+  readonly certFile?: string;
+  readonly keyFile?: string;
+  readonly verifyServerHostname: boolean;
+  readonly verifyHttpsClient: boolean;
+  readonly minVersion: "TLSv1.2" | "TLSv1.3";
+}
+
+export interface ClientConfig {
+  /** `servers`, then `server_join.retry_join`, each as `host:port`. With any, the node joins them. */
+  readonly servers: readonly string[];
+  /** From `server_join`. A `retryMax` of 0 never gives up. */
+  readonly retryIntervalMs: number;
+  readonly retryMax: number;
+  /** From `NOMAD_CLIENT_INTRO_TOKEN`, else `intro_token.jwt` in the client's state folder. */
+  readonly introToken?: string;
+  readonly nodePool: string;
+  readonly nodeClass: string;
+  readonly meta: Readonly<Record<string, string>>;
+  readonly stateDir?: string;
+  readonly allocDir?: string;
+  readonly cgroupParent?: string;
+  /** A list such as `"0-3"`. */
+  readonly reservableCores?: string;
+  readonly reserved: ReservedResources;
+  readonly cpuTotalComputeMHz?: number;
+  readonly memoryTotalMB?: number;
+  readonly networkInterface?: string;
+  readonly minDynamicPort: number;
+  readonly maxDynamicPort: number;
+  readonly maxKillTimeoutMs: number;
+  readonly gcMaxAllocs: number;
+  readonly gcIntervalMs: number;
+  /** Host path to path inside an `exec` task's root. Absent for the driver's default set. */
+  readonly chrootEnv?: Readonly<Record<string, string>>;
+  /** From the options `env.denylist` and `user.denylist`. Absent for Nomad's defaults. */
+  readonly envDenylist?: readonly string[];
+  readonly userDenylist?: readonly string[];
+}
+
+/** What the host keeps for itself. */
+export interface ReservedResources {
+  readonly cpuMHz: number;
+  readonly memoryMB: number;
+  readonly diskMB: number;
+  /** A list such as `"0-1"`. */
+  readonly cores?: string;
+  readonly ports: readonly number[];
+}
+
+export interface RawExecConfig {
+  /** Absent when no file says: off, unless `--dev`. */
+  readonly enabled?: boolean;
+  readonly noCgroups: boolean;
+}
+
+export interface ExecConfig {
+  /** False when the options `driver.allowlist` or `driver.denylist` turn it off. */
+  readonly enabled: boolean;
+  /** Lower case with no `cap_` prefix, or `"all"`. Absent for Nomad's default set. */
+  readonly allowCaps?: readonly string[];
+  readonly defaultPidMode: IsolationMode;
+  readonly defaultIpcMode: IsolationMode;
+  readonly noPivotRoot: boolean;
+  /** What a job's `device_rules` may add. */
+  readonly allowDeviceRules: readonly DeviceRule[];
+}
+
+export const defaultAgentConfig: AgentConfig = {
+  region: "global",
+  datacenter: "dc1",
+  http: { address: "127.0.0.1", port: 4646 },
+  logLevel: "info",
+  logJson: false,
+  acl: { enabled: false },
+  tls: { http: false, rpc: false, verifyServerHostname: false, verifyHttpsClient: false, minVersion: "TLSv1.2" },
+  client: {
+    servers: [],
+    retryIntervalMs: 30_000,
+    retryMax: 0,
+    nodePool: "default",
+    nodeClass: "",
+    meta: {},
+    reserved: { cpuMHz: 0, memoryMB: 0, diskMB: 0, ports: [] },
+    minDynamicPort: 20_000,
+    maxDynamicPort: 32_000,
+    maxKillTimeoutMs: 30_000,
+    gcMaxAllocs: 50,
+    gcIntervalMs: 60_000,
+  },
+  rawExec: { noCgroups: false },
+  exec: {
+    enabled: true,
+    defaultPidMode: "private",
+    defaultIpcMode: "private",
+    noPivotRoot: false,
+    allowDeviceRules: [],
+  },
+};
