@@ -1,0 +1,10 @@
+#!/usr/bin/env node
+import { VERSION } from "./version.ts";
+
+const words = process.argv.slice(2);
+if (words.length === 1 && /^(--?version|-v|version)$/.test(words[0] ?? "")) {
+  process.stdout.write(`cgwarden ${VERSION}\n`);
+} else {
+  const { main } = await import("./cli/main.ts");
+  await main(words);
+}

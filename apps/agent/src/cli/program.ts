@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { VERSION } from "../version.ts";
+
+/** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
+export function buildProgram(): Command {
+  const program = new Command("cgwarden")
+    .description("Runs Nomad job files under Linux cgroups.")
+    .version(`cgwarden ${VERSION}`, "-v, --version")
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  return program;
+}

@@ -1,0 +1,80 @@
+import type { Job } from "@cgwarden/jobspec";
+
+/** What a scheduler, ours or Nomad's, wants on this node. Nomad's field names, so that either can be passed as is. */
+export interface Allocation {
+  readonly ID: string;
+  /** `<job>.<group>[<index>]` */
+  readonly Name: string;
+  readonly Namespace: string;
+  readonly JobID: string;
+  readonly Job: Job;
+  readonly TaskGroup: string;
+  readonly AllocatedResources: AllocatedResources;
+  readonly DesiredStatus: "run" | "stop" | "evict";
+  readonly DesiredTransition?: { readonly NoShutdownDelay?: boolean | null } | null;
+  /** When set, the runner judges the allocation's health by its group's `update` block. */
+  readonly DeploymentID?: string;
+  /** If that one is still stopping here, this one waits for it. */
+  readonly PreviousAllocation?: string;
+}
+
+export interface AllocatedResources {
+  readonly Tasks: Readonly<Record<string, AllocatedTaskResources>>;
+  readonly Shared: { readonly DiskMB?: number; readonly Ports?: readonly AllocatedPort[] | null };
+}
+
+export interface AllocatedTaskResources {
+  readonly Cpu: {
+    /** MHz. */
+    readonly CpuShares: number;
+    /**
+     * Nomad's servers name the cores. The local scheduler only counts them and leaves the choice to the cgroup tree,
+     * which other processes may share.
+     */
+    readonly ReservedCores?: readonly number[] | null;
+  };
+  /** `MemoryMaxMB` is 0 or absent when unset, and -1 for no hard limit. */
+  readonly Memory: { readonly MemoryMB: number; readonly MemoryMaxMB?: number };
+}
+
+export interface AllocatedPort {
+  readonly Label: string;
+  readonly Value: number;
+  readonly To?: number;
+  readonly HostIP: string;
+}
+
+export type ClientStatus = "pending" | "running" | "complete" | "failed";
+
+/** What the runner reports. It is `complete` or `failed` only once every process, cgroup and core is let go. */
+export interface AllocationState {
+  readonly ClientStatus: ClientStatus;
+  readonly ClientDescription: string;
+  readonly TaskStates: Readonly<Record<string, TaskState>>;
+  /** The verdict for one deployment, once there is one. */
+  readonly health?: { readonly deploymentId: string; readonly healthy: boolean; readonly atMs: number };
+}
+
+/** Times are Unix milliseconds; the HTTP API and the RPC client each convert them to their wire form. */
+export interface TaskState {
+  readonly State: "pending" | "running" | "dead";
+  readonly Failed: boolean;
+  readonly Restarts: number;
+  readonly startedAtMs?: number;
+  readonly finishedAtMs?: number;
+  readonly lastRestartAtMs?: number;
+  /** The latest ten, oldest first. */
+  readonly Events: readonly TaskEvent[];
+}
+
+export interface TaskEvent {
+  readonly Type: string;
+  readonly atMs: number;
+  readonly DisplayMessage: string;
+  readonly Details: Readonly<Record<string, string>>;
+  readonly FailsTask?: boolean;
+}
+
+export function isTerminal(status: string): boolean {
+  return status === "complete" || status === "failed";
+}
