@@ -412,6 +412,16 @@ importers:
 
   tools/config: {}
 
+  tools/vm:
+    dependencies:
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
+    devDependencies:
+      '@cgwarden/config':
+        specifier: workspace:^
+        version: link:../config
+
 packages:
 
   '@biomejs/biome@2.6.11':

@@ -1,0 +1,6 @@
+// Helpers that touch no cgroup, for tests and benchmarks that run on the developer's machine.
+export { repoRoot } from "./paths.ts";
+export { childPath, cli, nomadOfflineConfig, nomadPath } from "./support/locations.ts";
+export { type Finished, type Running, type RunOptions, run, sh, start } from "./support/processes.ts";
+export { freePorts, tempDir } from "./support/scratch.ts";
+export { waitFor } from "./support/wait-for.ts";

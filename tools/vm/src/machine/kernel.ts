@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { cacheDir } from "../paths.ts";
+import { ensureFolder, findProgram, output, UsageError } from "../programs.ts";
+import type { KernelVersion } from "./layouts.ts";
+
+/** `boot` is loaded in every guest; `ext4` only for a test that mounts a disk. */
+export const moduleSets = {
+  boot: ["virtio_pci", "9pnet_virtio", "9p", "overlay", "loop", "virtio_blk"],
+  ext4: ["crc32c_generic", "ext4"],
+};
+
+const xzMagic = Buffer.from("fd377a585a00", "hex");
+const zstdMagic = Buffer.from("28b52ffd", "hex");
+
+/** The folder with Debian's kernel of that series, as `vmlinux` and a folder per module set. Downloads it once. */
+export function ensureKernel(version: KernelVersion): string {
+  const folder = join(cacheDir(), "kernels", version);
+  ensureFolder(folder, (draft) => {
+    const tree = join(draft, "package");
+    mkdirSync(tree, { recursive: true });
+    download(version, tree);
+    const [release = ""] = readdirSync(join(tree, "lib/modules"));
+    writeFileSync(join(draft, "vmlinux"), uncompressedKernel(readFileSync(join(tree, `boot/vmlinuz-${release}`))));
+    output(findProgram("depmod", "kmod"), ["-b", tree, release]);
+    for (const [set, names] of Object.entries(moduleSets)) copyModules(tree, release, names, join(draft, set));
+    rmSync(tree, { recursive: true });
+  });
+  return folder;
+}
+
+function download(version: KernelVersion, tree: string): void {
+  const series = version.replace(".", "\\.");
+  const offered = output(findProgram("apt-cache", "Debian"), [
+    "search",
+    "--names-only",
+    `^linux-image-${series}\\.[0-9]+(-[0-9]+|\\+deb[0-9]+)-amd64$`,
+  ]).match(/^\S+/gm);
+  const name = offered?.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).at(-1);
+  if (name === undefined) {
+    throw new UsageError(`apt offers no Linux ${version}; Debian 12 does, after "apt-get update"`);
+  }
+  console.error(`Downloading ${name}`);
+  output("apt-get", ["download", "-qq", name], tree);
+  output("dpkg-deb", ["-x", ...readdirSync(tree), "."], tree);
+  if (!existsSync(join(tree, "lib"))) symlinkSync("usr/lib", join(tree, "lib"));
+}
+
+/** A kernel that unpacks itself spends seconds of every emulated boot on it. QEMU boots the ELF file inside directly. */
+function uncompressedKernel(image: Buffer): Buffer {
+  // The x86 boot protocol's header locates the payload, whose last four bytes are its unpacked size.
+  const start = (image.readUInt8(0x1f1) + 1) * 512 + image.readUInt32LE(0x248);
+  return uncompressed(image.subarray(start, start + image.readUInt32LE(0x24c) - 4));
+}
+
+function uncompressed(input: Buffer): Buffer {
+  const options = { input, maxBuffer: 2 ** 30 };
+  if (input.indexOf(xzMagic) === 0) return execFileSync(findProgram("xz", "xz-utils"), ["-dc"], options);
+  if (input.indexOf(zstdMagic) === 0) return execFileSync(findProgram("zstd", "zstd"), ["-dc"], options);
+  return input;
+}
+
+/** Numbers the files in the order in which they must be loaded. */
+function copyModules(tree: string, release: string, names: readonly string[], folder: string): void {
+  const plan = output(findProgram("modprobe", "kmod"), ["-d", tree, "-S", release, "-a", "--show-depends", ...names]);
+  mkdirSync(folder);
+  [...new Set(plan.match(/(?<=^insmod )\S+/gm))].forEach((file, order) => {
+    writeFileSync(join(folder, `${String(order).padStart(2, "0")}.ko`), uncompressed(readFileSync(file)));
+  });
+}

@@ -1,0 +1,134 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, ftruncateSync, openSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { atExit, scratchFolder } from "../cleanup.ts";
+import { repoRoot } from "../paths.ts";
+import { findProgram } from "../programs.ts";
+import { decodeLine, type GuestEvent } from "./events.ts";
+import { buildInitrd, type Share } from "./initrd.ts";
+import { ensureKernel } from "./kernel.ts";
+import { layouts, type Target, targetName } from "./layouts.ts";
+
+export interface Hardware {
+  readonly cpus?: number;
+  readonly memoryMb?: number;
+  readonly kernelArgs?: string;
+}
+
+export interface GuestOptions extends Hardware {
+  readonly target: Target;
+  /** Run by bash, as root. */
+  readonly script: string;
+  /** Folders that appear at the same path, beside /usr, /etc, Node and the repository. */
+  readonly shares?: readonly Share[];
+  readonly cwd?: string;
+  readonly env?: Readonly<Record<string, string>>;
+  /** A folder for the disk images, to give a later boot the same disks. */
+  readonly disksDir?: string;
+  /** Cuts the power. */
+  readonly signal: AbortSignal;
+  readonly onEvent: (event: GuestEvent) => void;
+}
+
+export interface GuestResult {
+  /** The script's exit status; absent if the guest hung, crashed or never started. */
+  readonly status?: number;
+  /** The last words of the kernel and of QEMU. */
+  readonly console: string;
+}
+
+export type Accelerator = "kvm" | "tcg";
+
+const acceleratorArgs: Record<Accelerator, string[]> = {
+  kvm: ["-accel", "kvm", "-cpu", "host"],
+  // Emulated AVX is slower than the SSE code that programs fall back to.
+  tcg: ["-accel", "tcg,thread=multi", "-cpu", "Nehalem"],
+};
+
+/** /dev/vda, /dev/vdb and /dev/vdc: sparse and blank. */
+const disks = ["swap", "scratch", "kept"];
+const diskBytes = 2 ** 30;
+
+export async function boot(options: GuestOptions, accelerator: Accelerator): Promise<GuestResult> {
+  const program = findProgram("qemu-system-x86_64", "qemu-system-x86");
+  using work = scratchFolder();
+  const consoleFile = join(work.path, "console");
+  writeFileSync(consoleFile, "");
+  const args = [...acceleratorArgs[accelerator], "-serial", `file:${consoleFile}`, ...prepare(options, work.path)];
+  const qemu = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
+  const powerOff = (): void => void qemu.kill("SIGKILL");
+  using _ = atExit(powerOff);
+  options.signal.addEventListener("abort", powerOff);
+
+  let status: number | undefined;
+  let complaints = "";
+  qemu.stderr.on("data", (chunk) => {
+    complaints += chunk;
+  });
+  createInterface({ input: qemu.stdout, crlfDelay: Number.POSITIVE_INFINITY }).on("line", (line) => {
+    for (const event of decodeLine(line)) {
+      if (event.type === "done") {
+        status = event.status;
+        powerOff();
+      }
+      options.onEvent(event);
+    }
+  });
+  await once(qemu, "close");
+  return { status, console: `${readFileSync(consoleFile, "utf8")}${complaints}`.split("\n").slice(-30).join("\n") };
+}
+
+/** Writes the files that this boot needs, and returns the arguments that describe the machine. */
+function prepare(options: GuestOptions, work: string): string[] {
+  const { target, script, cpus = 4, memoryMb = 3072, kernelArgs = "", cwd = repoRoot } = options;
+  const kernelDir = ensureKernel(target.kernel);
+  const shares = planShares([
+    ...["/usr", "/etc", repoRoot, dirname(process.execPath), cwd].map((folder): Share => ({ folder, access: "ro" })),
+    ...(options.shares ?? []),
+  ]);
+  const env = { PATH: "/.guest/bin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", HOME: "/root", ...options.env };
+  const initrd = join(work, "initrd");
+  writeFileSync(initrd, buildInitrd({ kernelDir, layout: target.layout, shares, cwd, env, script }));
+  const commandLine = [
+    "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests tsc=reliable no_timer_check",
+    `cgwarden_guest=${targetName(target)}`,
+    layouts[target.layout].kernelArgs,
+    kernelArgs,
+  ];
+  return [
+    ...["-nodefaults", "-display", "none", "-nic", "none", "-no-reboot", "-serial", "stdio"],
+    ...["-smp", `${cpus}`, "-m", `${memoryMb}`],
+    ...["-kernel", join(kernelDir, "vmlinux"), "-initrd", initrd, "-append", commandLine.join(" ")],
+    ...disks.flatMap((name) => ["-drive", drive(join(options.disksDir ?? work, `${name}.img`))]),
+    ...shares.flatMap((share, index) => ["-virtfs", virtfs(share, index)]),
+  ];
+}
+
+/** Parents come first, and a read-only folder inside another share needs no mount of its own. */
+function planShares(wanted: readonly Share[]): Share[] {
+  const sorted = wanted
+    .map((share) => ({ ...share, folder: realpathSync(share.folder) }))
+    .sort((a, b) => a.folder.length - b.folder.length);
+  return sorted.filter(
+    ({ folder, access }, index) =>
+      access === "rw" || !sorted.slice(0, index).some((outer) => `${folder}/`.startsWith(`${outer.folder}/`)),
+  );
+}
+
+function drive(image: string): string {
+  const fd = openSync(image, "a");
+  ftruncateSync(fd, diskBytes);
+  closeSync(fd);
+  return `file=${optionValue(image)},format=raw,if=virtio,cache=unsafe`;
+}
+
+function virtfs({ folder, access }: Share, index: number): string {
+  const common = `local,path=${optionValue(folder)},mount_tag=share${index},security_model=none,multidevs=remap`;
+  return access === "ro" ? `${common},readonly=on` : common;
+}
+
+function optionValue(text: string): string {
+  return text.replaceAll(",", ",,");
+}
