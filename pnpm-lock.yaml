@@ -410,6 +410,24 @@ importers:
         specifier: workspace:^
         version: link:../../tools/config
 
+  tools/bench:
+    devDependencies:
+      '@cgwarden/cgroups':
+        specifier: workspace:^
+        version: link:../../packages/cgroups
+      '@cgwarden/config':
+        specifier: workspace:^
+        version: link:../config
+      '@cgwarden/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@cgwarden/launcher':
+        specifier: workspace:^
+        version: link:../../packages/launcher
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../vm
+
   tools/config: {}
 
   tools/vm:

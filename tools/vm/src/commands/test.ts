@@ -67,7 +67,7 @@ await command(async () => {
     shares: [{ folder: out.path, access: "ro" }, ...nomadShares],
     env: supportEnv(out.path, nomadShares),
     nodeArgs: (file) => [
-      ...["--enable-source-maps", "--test-force-exit", `--test-reporter=${reporter}`],
+      ...["--enable-source-maps", `--test-reporter=${reporter}`],
       ...(values.name === undefined ? [] : [`--test-name-pattern=${values.name}`]),
       bundles.get(file) ?? file.path,
     ],

@@ -51,6 +51,7 @@ export async function bundle(path: string, outDir: string): Promise<string> {
     sourcesContent: false,
     logLevel: "silent",
     banner: { js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(path)});` },
+    footer: { js: "globalThis.cgwardenFileLoaded = true;" },
     plugins: [keepInstalled, keepImportMeta],
   });
   return outfile;
