@@ -1,1 +1,12 @@
-export {};
+export * as asm from "./asm/index.ts";
+export type { Register, Register32, Register64, Statement } from "./asm/operands.ts";
+export { assemble } from "./assemble.ts";
+export { compileDeviceRules } from "./devices/compile.ts";
+export { type DeviceAccess, runDeviceProgram } from "./devices/context.ts";
+export { decompileDeviceProgram } from "./devices/decompile.ts";
+export { DeviceFilters } from "./devices/filters.ts";
+export { type AttachedProgram, listDevicePrograms } from "./devices/inspect.ts";
+export { disassemble } from "./disassemble.ts";
+export { ProgramFaultError, VerifierError } from "./errors.ts";
+export { DeviceHook } from "./hook.ts";
+export { LoadedProgram } from "./program.ts";
