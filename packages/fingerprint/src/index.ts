@@ -1,1 +1,10 @@
-export {};
+export { type CpuOverrides, nodeAttributes } from "./attributes.ts";
+export { findMissingControllers, type MissingController, type MissingReason } from "./controllers.ts";
+export type { Core, CpuTopology } from "./cpu.ts";
+export { type DetectedCgroups, detectCgroups } from "./detect.ts";
+export type { CgroupFeatures, Delegation } from "./features.ts";
+export type { HostFiles } from "./files.ts";
+export { type Fingerprint, fingerprintHost } from "./fingerprint.ts";
+export { type CgroupLayout, type HiddenMount, type LayoutName, resolveLayout } from "./layout.ts";
+export { type Mount, parseMountinfo } from "./mountinfo.ts";
+export type { MemoryInfo, SystemInfo } from "./system.ts";
