@@ -428,6 +428,51 @@ importers:
         specifier: workspace:^
         version: link:../vm
 
+  tools/checks:
+    devDependencies:
+      '@cgwarden/bpf':
+        specifier: workspace:^
+        version: link:../../packages/bpf
+      '@cgwarden/cg1':
+        specifier: workspace:^
+        version: link:../../packages/cg1
+      '@cgwarden/cg2':
+        specifier: workspace:^
+        version: link:../../packages/cg2
+      '@cgwarden/cgroups':
+        specifier: workspace:^
+        version: link:../../packages/cgroups
+      '@cgwarden/config':
+        specifier: workspace:^
+        version: link:../config
+      '@cgwarden/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../../packages/fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../../packages/fingerprint
+      '@cgwarden/hcl':
+        specifier: workspace:^
+        version: link:../../packages/hcl
+      '@cgwarden/jobspec':
+        specifier: workspace:^
+        version: link:../../packages/jobspec
+      '@cgwarden/launcher':
+        specifier: workspace:^
+        version: link:../../packages/launcher
+      '@cgwarden/linux':
+        specifier: workspace:^
+        version: link:../../packages/linux
+      '@cgwarden/nomad-rpc':
+        specifier: workspace:^
+        version: link:../../packages/nomad-rpc
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../vm
+
   tools/config: {}
 
   tools/vm:

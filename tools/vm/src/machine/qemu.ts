@@ -56,7 +56,12 @@ export async function boot(options: GuestOptions, accelerator: Accelerator): Pro
   using work = scratchFolder();
   const consoleFile = join(work.path, "console");
   writeFileSync(consoleFile, "");
-  const args = [...acceleratorArgs[accelerator], "-serial", `file:${consoleFile}`, ...prepare(options, work.path)];
+  const args = [
+    ...acceleratorArgs[accelerator],
+    "-serial",
+    `file:${consoleFile}`,
+    ...prepare(options, accelerator, work.path),
+  ];
   const qemu = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
   const powerOff = (): void => void qemu.kill("SIGKILL");
   using _ = atExit(powerOff);
@@ -81,7 +86,7 @@ export async function boot(options: GuestOptions, accelerator: Accelerator): Pro
 }
 
 /** Writes the files that this boot needs, and returns the arguments that describe the machine. */
-function prepare(options: GuestOptions, work: string): string[] {
+function prepare(options: GuestOptions, accelerator: Accelerator, work: string): string[] {
   const { target, script, cpus = 4, memoryMb = 3072, kernelArgs = "", cwd = repoRoot } = options;
   const kernelDir = ensureKernel(target.kernel);
   const shares = planShares([
@@ -93,6 +98,8 @@ function prepare(options: GuestOptions, work: string): string[] {
   writeFileSync(initrd, buildInitrd({ kernelDir, layout: target.layout, shares, cwd, env, script }));
   const commandLine = [
     "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests tsc=reliable no_timer_check",
+    // QEMU reuses translated code only at the same address: with fixed addresses a process starts in half the time.
+    accelerator === "tcg" ? "norandmaps init_on_alloc=0" : "",
     `cgwarden_guest=${targetName(target)}`,
     layouts[target.layout].kernelArgs,
     kernelArgs,
