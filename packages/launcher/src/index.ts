@@ -1,1 +1,4 @@
-export {};
+export { LaunchError } from "./errors.ts";
+export { launch } from "./launch.ts";
+export type * from "./options.ts";
+export { lookupUser, type User } from "./user.ts";

@@ -1,0 +1,88 @@
+import type { Duplex, Readable, Writable } from "node:stream";
+import type { Membership } from "@cgwarden/core";
+
+export interface LaunchOptions {
+  /** The program's first instruction runs inside it. */
+  readonly cgroup?: { readonly membership: Membership } | undefined;
+  /** `name`, `uid`, `name:group` or `uid:gid`, or the ids themselves. The default is this process's user. */
+  readonly user?: string | UserIds | undefined;
+  /** The whole environment. The default is `process.env`. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** As the program sees it. The default is this process's, or `/` under `root` or `join`. */
+  readonly cwd?: string | undefined;
+  /** Where to look for a command that has no slash. The default is the `PATH` of `env`. */
+  readonly searchPath?: readonly string[] | undefined;
+  /** The default is `["ignore", "inherit", "inherit"]`. A size gives the program a terminal for all three. */
+  readonly stdio?: Stdio | readonly [Stdio, Stdio, Stdio] | TerminalSize | undefined;
+  /** From -1000 to 1000. The default is 0, whatever this process has. */
+  readonly oomScoreAdj?: number | undefined;
+  /** New namespaces. With `pid` the program is process 1, and so gets only the signals that it handles, and SIGKILL. */
+  readonly namespaces?: readonly Namespace[] | undefined;
+  /** A root of its own, in a new mount namespace. */
+  readonly root?: Root | undefined;
+  /** Enters namespaces of a running process. With `mount` comes its root. */
+  readonly join?: { readonly pid: number; readonly namespaces: readonly Namespace[] } | undefined;
+  /** All that the program may ever hold, such as `net_bind_service`. It holds them even as another user than root. */
+  readonly capabilities?: readonly string[] | undefined;
+  /** Makes set-user-ID bits and file capabilities void. */
+  readonly noNewPrivileges?: boolean | undefined;
+}
+
+export type Namespace = "pid" | "ipc" | "mount";
+
+/** A number is a descriptor of this process, which must stay open until `launch` has settled. */
+export type Stdio = "ignore" | "inherit" | "pipe" | number;
+
+export interface UserIds {
+  readonly uid: number;
+  readonly gid: number;
+  readonly groups?: readonly number[];
+}
+
+/** An empty tmpfs with `/proc`, a read-only `/sys`, a minimal `/dev` and the binds. */
+export interface Root {
+  readonly binds: readonly Bind[];
+  /** Host paths that appear empty where they lie inside a bind. */
+  readonly hidden?: readonly string[];
+}
+
+export interface Bind {
+  readonly source: string;
+  /** The default is `source`. */
+  readonly target?: string;
+  /** The default is read-only, mounts below it included. */
+  readonly writable?: boolean;
+}
+
+export interface TerminalSize {
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/** The controlling side of a terminal: write the keys, read the screen. */
+export interface Terminal extends Duplex {
+  resize(size: TerminalSize): void;
+}
+
+/** One field is set, or none if other code in this process has reaped the child. */
+export interface Exit {
+  readonly code?: number;
+  /** Its number, as in `os.constants.signals`. */
+  readonly signal?: number;
+}
+
+export interface Child {
+  /** Also the id of its session and process group. */
+  readonly pid: number;
+  /** It never rejects. */
+  readonly exited: Promise<Exit>;
+  /** Each is present where `stdio` says `pipe`. */
+  readonly stdin?: Writable;
+  readonly stdout?: Readable;
+  readonly stderr?: Readable;
+  readonly terminal?: Terminal;
+  /** The default is SIGTERM. Once the child has ended this does nothing, so a reused pid is never hit. */
+  kill(signal?: NodeJS.Signals | number): void;
+  /** Lets this process exit while the child runs. */
+  unref(): void;
+}

@@ -1,0 +1,152 @@
+import { constants } from "node:os";
+import type { Membership } from "@cgwarden/core";
+import {
+  AT_FDCWD,
+  CLONE_INTO_CGROUP,
+  CLONE_NEWIPC,
+  CLONE_NEWNS,
+  CLONE_NEWPID,
+  CLONE_PARENT,
+  O_CLOEXEC,
+  O_RDONLY,
+  O_WRONLY,
+  PR_SET_DUMPABLE,
+} from "./constants.ts";
+import { cloneArguments } from "./features.ts";
+import type { LaunchOptions, Namespace, UserIds } from "./options.ts";
+import { dropPrivileges } from "./privileges.ts";
+import { buildRoot, makeMountsPrivate } from "./root.ts";
+import { DESCRIPTOR, QUIT, SERVE_NEXT } from "./spawner-image.ts";
+import { RECORD, RECORD_BYTES } from "./stub.ts";
+import { NEXT, Table } from "./table.ts";
+
+/** A launch with its defaults filled in and its user looked up. */
+export interface Resolved {
+  readonly argv: readonly string[];
+  /** The paths to try, in order. */
+  readonly programs: readonly string[];
+  readonly env: readonly string[];
+  readonly cwd: string;
+  readonly user: UserIds | undefined;
+  readonly hasTerminal: boolean;
+  readonly options: LaunchOptions;
+}
+
+export interface Plan {
+  readonly table: Table;
+  /** The step whose result is the pid. */
+  readonly cloneStep: number;
+  /** The last step before the first `execve`. It is reported, to tell a started program from a child that was killed. */
+  readonly readyStep: number;
+  /** One for each of `programs`. */
+  readonly execSteps: readonly number[];
+}
+
+const NAMESPACES = {
+  pid: { file: "pid", flag: CLONE_NEWPID },
+  ipc: { file: "ipc", flag: CLONE_NEWIPC },
+  mount: { file: "mnt", flag: CLONE_NEWNS },
+} as const;
+const TIOCSCTTY = 0x540e;
+const { scratch } = DESCRIPTOR;
+
+/** The system calls of one launch: first the spawner's, then, from the label `child`, those of its clone. */
+export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
+  const { options } = launch;
+  const membership = options.cgroup?.membership;
+  const birthplace = cloneIntoCgroup && membership?.version === 2 ? membership.directory : undefined;
+  const table = new Table();
+  const cloneStep = clone(table, options, birthplace);
+
+  table.label("child");
+  table.onError = "failed";
+  if (birthplace !== undefined) table.attempt("close", [scratch]);
+  else if (membership !== undefined) joinCgroup(table, membership);
+  table.add("start a session", "setsid", []);
+  if (options.oomScoreAdj) writeFile(table, "set the OOM score", "/proc/self/oom_score_adj", `${options.oomScoreAdj}`);
+  for (let index = 0; index < 3; index++) table.add("set up stdio", "dup3", [DESCRIPTOR.stdin + index, index, 0]);
+  if (launch.hasTerminal) table.add("take the terminal", "ioctl", [0, TIOCSCTTY, 0]);
+  enterNamespaces(table, options);
+  table.add(`enter the working directory ${launch.cwd}`, "chdir", [launch.cwd]);
+  dropPrivileges(table, launch.user, options);
+
+  const readyStep = table.steps.length - 1;
+  report(table);
+  const execSteps = launch.programs.map((program) => {
+    const step = table.add(`run ${program}`, "execve", [program, launch.argv, launch.env], { onError: NEXT });
+    report(table);
+    return step;
+  });
+  table.attempt("exit_group", [127]);
+  table.label("failed");
+  report(table);
+  table.attempt("exit_group", [127]);
+  return { table, cloneStep, readyStep, execSteps };
+}
+
+function clone(table: Table, { namespaces, join }: LaunchOptions, birthplace: string | undefined): number {
+  const flags = CLONE_PARENT + (namespaces?.includes("pid") ? CLONE_NEWPID : 0);
+  const joinsPids = join?.namespaces.includes("pid") ? join.pid : undefined;
+  table.onError = "answer";
+  // Joining a pid namespace takes effect on children only.
+  if (joinsPids !== undefined) joinNamespace(table, joinsPids, "pid");
+  let step: number;
+  if (birthplace === undefined) {
+    step = table.add("create a process", "clone", [flags + constants.signals.SIGCHLD], { onZero: "child" });
+  } else {
+    table.add(`join the cgroup ${birthplace}`, "openat", [AT_FDCWD, birthplace, O_RDONLY | O_CLOEXEC]);
+    const args = cloneArguments(flags + CLONE_INTO_CGROUP, scratch);
+    step = table.add(`create a process in the cgroup ${birthplace}`, "clone3", [args, args.length], {
+      onZero: "child",
+    });
+  }
+  table.label("answer");
+  report(table);
+  if (joinsPids !== undefined) {
+    table.attempt("close", [scratch]);
+    table.onError = QUIT;
+    joinNamespace(table, "self", "pid");
+  }
+  table.attempt("close", [scratch], SERVE_NEXT);
+  return step;
+}
+
+function joinCgroup(table: Table, membership: Membership): void {
+  // The child has one thread, and moving that alone through `tasks` spares v1 a global lock that can take 40 ms.
+  const [directories, file] =
+    membership.version === 2 ? [[membership.directory], "cgroup.procs"] : [membership.directories, "tasks"];
+  for (const directory of directories) writeFile(table, `join the cgroup ${directory}`, `${directory}/${file}`, "0");
+}
+
+function enterNamespaces(table: Table, { namespaces = [], root, join }: LaunchOptions): void {
+  if (join !== undefined) {
+    // Until `execve` the child holds the host's descriptors, in view of the processes that it joins.
+    table.add("forbid tracing", "prctl", [PR_SET_DUMPABLE, 0]);
+    // The mount namespace goes last, as it takes the host's /proc away.
+    for (const kind of ["ipc", "mount"] as const)
+      if (join.namespaces.includes(kind)) joinNamespace(table, join.pid, kind);
+  }
+  const newMounts = root !== undefined || namespaces.includes("mount");
+  const flags = (newMounts ? CLONE_NEWNS : 0) | (namespaces.includes("ipc") ? CLONE_NEWIPC : 0);
+  if (flags !== 0) table.add("create namespaces", "unshare", [flags]);
+  if (newMounts) makeMountsPrivate(table);
+  if (root !== undefined) buildRoot(table, root);
+}
+
+function joinNamespace(table: Table, pid: number | "self", kind: Namespace): void {
+  const purpose = `join the ${kind} namespace of process ${pid}`;
+  table.add(purpose, "openat", [AT_FDCWD, `/proc/${pid}/ns/${NAMESPACES[kind].file}`, O_RDONLY | O_CLOEXEC]);
+  table.add(purpose, "setns", [scratch, NAMESPACES[kind].flag]);
+  table.attempt("close", [scratch]);
+}
+
+function writeFile(table: Table, purpose: string, path: string, text: string): void {
+  table.add(purpose, "openat", [AT_FDCWD, path, O_WRONLY | O_CLOEXEC]);
+  table.add(purpose, "write", [scratch, text, text.length]);
+  table.attempt("close", [scratch]);
+}
+
+/** Sends the previous step's result to the launching process. */
+function report(table: Table): void {
+  table.attempt("write", [DESCRIPTOR.status, RECORD, RECORD_BYTES]);
+}

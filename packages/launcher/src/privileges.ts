@@ -1,0 +1,64 @@
+import {
+  PR_CAP_AMBIENT,
+  PR_CAP_AMBIENT_RAISE,
+  PR_CAPBSET_DROP,
+  PR_SET_KEEPCAPS,
+  PR_SET_NO_NEW_PRIVS,
+} from "./constants.ts";
+import { LaunchError } from "./errors.ts";
+import { lastCapability } from "./features.ts";
+import type { LaunchOptions, UserIds } from "./options.ts";
+import { struct32, type Table } from "./table.ts";
+
+/** In the kernel's order: a name's index is its number. */
+const CAPABILITIES = `chown dac_override dac_read_search fowner fsetid kill setgid setuid setpcap linux_immutable
+  net_bind_service net_broadcast net_admin net_raw ipc_lock ipc_owner sys_module sys_rawio sys_chroot sys_ptrace
+  sys_pacct sys_admin sys_boot sys_nice sys_resource sys_time sys_tty_config mknod lease audit_write audit_control
+  setfcap mac_override mac_admin syslog wake_alarm block_suspend audit_read perfmon bpf checkpoint_restore`.split(
+  /\s+/,
+);
+const CAPABILITY_VERSION_3 = 0x20080522;
+
+export function dropPrivileges(table: Table, user: UserIds | undefined, options: LaunchOptions): void {
+  const kept = options.capabilities && capabilityNumbers(options.capabilities);
+  if (kept !== undefined) {
+    for (let number = 0; number <= lastCapability(); number++) {
+      if (!kept.includes(number)) table.add("drop capabilities", "prctl", [PR_CAPBSET_DROP, number]);
+    }
+    table.add("keep capabilities", "prctl", [PR_SET_KEEPCAPS, 1]);
+  }
+  if (user !== undefined) becomeUser(table, user);
+  if (kept !== undefined) grant(table, kept);
+  if (options.noNewPrivileges) table.add("forbid new privileges", "prctl", [PR_SET_NO_NEW_PRIVS, 1]);
+}
+
+function becomeUser(table: Table, { uid, gid, groups = [] }: UserIds): void {
+  // Only root may set groups, even to what they are already.
+  if (uid !== 0 && uid === process.geteuid?.() && gid === process.getegid?.()) return;
+  const purpose = `become user ${uid}`;
+  table.add(purpose, "setgroups", [groups.length, struct32(groups)]);
+  table.add(purpose, "setresgid", [gid, gid, gid]);
+  table.add(purpose, "setresuid", [uid, uid, uid]);
+}
+
+/** Only ambient capabilities survive `execve` for a user other than root, and those must be inheritable. */
+function grant(table: Table, numbers: readonly number[]): void {
+  const word = (index: number): number =>
+    numbers.reduce((mask, number) => (number >> 5 === index ? mask | (1 << number) : mask), 0);
+  const [low, high] = [word(0), word(1)];
+  const sets = struct32([low, low, low, high, high, high]);
+  table.add("set capabilities", "capset", [struct32([CAPABILITY_VERSION_3, 0]), sets]);
+  for (const number of numbers) {
+    table.add(`grant ${CAPABILITIES[number]}`, "prctl", [PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number]);
+  }
+}
+
+/** Leaves out those that are newer than this kernel, where nothing asks for them. */
+function capabilityNumbers(names: readonly string[]): number[] {
+  const numbers = names.map((name) => {
+    const number = CAPABILITIES.indexOf(name.toLowerCase().replace(/^cap_/, ""));
+    if (number < 0) throw new LaunchError(`${JSON.stringify(name)} is not a capability`, { code: "EINVAL" });
+    return number;
+  });
+  return numbers.filter((number) => number <= lastCapability());
+}
