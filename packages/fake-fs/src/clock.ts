@@ -56,7 +56,7 @@ export function createVirtualClock(options: VirtualClockOptions = {}): VirtualCl
       return timers.length;
     },
     after(delayMs, callback) {
-      const timer = { due: now + (delayMs > 0 ? delayMs : 0), callback };
+      const timer = { due: now + Math.max(0, delayMs), callback };
       timers.splice(timers.findLastIndex((other) => other.due <= timer.due) + 1, 0, timer);
       if (options.auto) tickWhenIdle();
       return () => {

@@ -40,6 +40,8 @@ export interface FakeKernelOptions {
   readonly memoryNodes?: string;
   /** Default: 8 GiB. */
   readonly memoryBytes?: number;
+  /** Default: 0. */
+  readonly swapBytes?: number;
   /** Whole disks, as `major:minor`. Default: `8:0`. */
   readonly disks?: readonly string[];
   /** As with the boot option `cgroup_disable`. */
@@ -76,6 +78,8 @@ export interface FakeKernel {
   beforeOperation(listener: (operation: Operation) => void): Release;
   /** The names of the device programs attached to the v2 cgroup at `directory`. */
   devicePrograms(directory: string): string[];
+  /** Takes every other CPU offline. */
+  setOnlineCpus(list: string): void;
   clearWrites(): void;
 }
 
@@ -84,6 +88,8 @@ export interface SpawnOptions {
   readonly cgroup?: Membership | string;
   readonly uid?: number;
   readonly command?: string;
+  /** A pid of your choice, to stage the reuse of one. */
+  readonly pid?: number;
   /** Signals that do not end it. SIGKILL always does. */
   readonly ignoredSignals?: readonly NodeJS.Signals[];
   /** Virtual time from a fatal signal to its death. Default: 0, which is still after the call that sent it. */
@@ -108,7 +114,7 @@ export interface FakeClient {
   readonly process: FakeProcess;
   /** Dies as by `kill -9`: its locks, watches, timers and descriptors end, and each later call throws `ECRASHED`. */
   crash(): void;
-  /** Crashes right after `count` more changes have taken effect. */
+  /** Crashes right after `count` more changes have taken effect. The last one's call throws too. */
   crashAfterWrites(count: number): Release;
 }
 
