@@ -77,7 +77,9 @@ export class Cgroup {
   /** Whether the controller's files are here. */
   has(controller: string): boolean {
     if (!this.isV2 || !this.parent) return this.hierarchy.controllers.includes(controller);
-    return this.parent.subtreeControl.has(controller) && (!this.isThreaded || THREADED_CONTROLLERS.includes(controller));
+    return (
+      this.parent.subtreeControl.has(controller) && (!this.isThreaded || THREADED_CONTROLLERS.includes(controller))
+    );
   }
 
   /** The cgroup whose settings for `controller` govern this one's processes. */

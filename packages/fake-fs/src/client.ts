@@ -94,7 +94,8 @@ export class Client {
       tryLock: (directory, mode) =>
         this.#call("lock", directory, () => {
           const entry = this.#calls.get(directory);
-          const inode = entry.kind === "cgroup" ? entry.cgroup : entry.kind === "directory" ? entry.path : fail("ENOTDIR");
+          const inode =
+            entry.kind === "cgroup" ? entry.cgroup : entry.kind === "directory" ? entry.path : fail("ENOTDIR");
           const release = this.#services.locks.tryLock(inode, mode);
           return release && this.#process.own(release);
         }),
@@ -127,7 +128,9 @@ export class Client {
       watchOom: (directory, listener) =>
         this.#call("watch", directory, () => {
           const entry = this.#calls.get(`${directory}/memory.oom_control`);
-          return entry.kind === "control" ? this.#subscribe(memoryOf(entry.cgroup).oomListeners, listener) : fail("EINVAL");
+          return entry.kind === "control"
+            ? this.#subscribe(memoryOf(entry.cgroup).oomListeners, listener)
+            : fail("EINVAL");
         }),
     };
   }
@@ -151,10 +154,13 @@ export class Client {
       openDirectory: (path) =>
         this.#call("read", path, () => {
           const entry = this.#calls.get(path);
-          return bpf.open(entry.kind === "cgroup" ? entry.cgroup : entry.kind === "directory" ? undefined : fail("ENOTDIR"));
+          return bpf.open(
+            entry.kind === "cgroup" ? entry.cgroup : entry.kind === "directory" ? undefined : fail("ENOTDIR"),
+          );
         }),
       // A crashed process has closed everything, and its `finally` blocks should not hide the crash.
-      close: (descriptor) => systemCall("close", `${descriptor}`, () => void (this.#process.status ?? bpf.close(descriptor))),
+      close: (descriptor) =>
+        systemCall("close", `${descriptor}`, () => void (this.#process.status ?? bpf.close(descriptor))),
     };
   }
 

@@ -6,7 +6,8 @@ import type { Fault, LoggedWrite, Operation } from "./types.ts";
 
 const CHANGES = ["write", "mkdir", "rmdir", "rename", "signal", "PROG_ATTACH", "PROG_DETACH"];
 
-export const isChange = ({ operation, path }: Operation): boolean => CHANGES.includes(operation === "bpf" ? path : operation);
+export const isChange = ({ operation, path }: Operation): boolean =>
+  CHANGES.includes(operation === "bpf" ? path : operation);
 
 function matches({ operation, path, pid }: Fault, call: Operation): boolean {
   if ((operation ?? call.operation) !== call.operation || (pid ?? call.pid) !== call.pid) return false;
@@ -26,7 +27,8 @@ export class Gate {
   }
 
   inject(fault: Fault): Release {
-    if (!Object.hasOwn(constants.errno, fault.code)) throw new InvalidInputError("code", fault.code, "it names no errno");
+    if (!Object.hasOwn(constants.errno, fault.code))
+      throw new InvalidInputError("code", fault.code, "it names no errno");
     const armed = { fault, seen: 0 };
     this.#faults.add(armed);
     return () => void this.#faults.delete(armed);

@@ -1,3 +1,3 @@
 export { createVirtualClock, type VirtualClock, type VirtualClockOptions } from "./clock.ts";
-export type * from "./types.ts";
 export { createFakeKernel } from "./kernel.ts";
+export type * from "./types.ts";

@@ -28,7 +28,8 @@ function unitCgroups(machine: Machine, unit: string): Cgroup[] {
 }
 
 function startInit(machine: Machine): Process {
-  if (machine.systemd) return new Process(machine, undefined, { command: "systemd" }, unitCgroups(machine, "init.scope"));
+  if (machine.systemd)
+    return new Process(machine, undefined, { command: "systemd" }, unitCgroups(machine, "init.scope"));
   const homes = machine.mounts.flatMap(({ hierarchy, root }) => (hierarchy ? provideCgroup(hierarchy.root, root) : []));
   return new Process(machine, undefined, { command: "init" }, homes);
 }
@@ -86,10 +87,13 @@ export function createFakeKernel(options: FakeKernelOptions = {}): FakeKernel {
       return process && handleOf(process, paths);
     },
     processes: () =>
-      [...machine.processes.values()].flatMap((process) => (infrastructure.has(process) ? [] : handleOf(process, paths))),
+      [...machine.processes.values()].flatMap((process) =>
+        infrastructure.has(process) ? [] : handleOf(process, paths),
+      ),
     delegate(directory, uid) {
       const mount = machine.mounts.findLast(({ path }) => isUnder(directory, path));
-      if (mount?.hierarchy !== machine.unified) throw new InvalidInputError("directory", directory, "it is not on cgroup v2");
+      if (mount?.hierarchy !== machine.unified)
+        throw new InvalidInputError("directory", directory, "it is not on cgroup v2");
       const path = posix.join(mount.root, posix.relative(mount.path, directory));
       const cgroup = systemCall("mkdir", directory, () => provideCgroup(machine.unified.root, path));
       for (const name of [".", ...DELEGATED_FILES]) cgroup.owners.set(name, uid);

@@ -8,6 +8,8 @@ export const UNLIMITED_BYTES = 2n ** 63n - PAGE_BYTES;
 export const U64_MAX = 2n ** 64n - 1n;
 export const U32_MAX = 2n ** 32n - 1n;
 
+export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+
 /** The digits at the start of `text`, where `0x` means hex and `0` octal, and what follows them. */
 function leadingNumber(text: string): [value: bigint | undefined, rest: string] {
   const digits = /^(0x[0-9a-f]+|0[0-7]*|[0-9]+)/i.exec(text)?.[0];

@@ -14,7 +14,14 @@ import { addUsage } from "./usage.ts";
 const handles = new WeakMap<Process, FakeProcess>();
 
 function consume(process: Process, usage: Usage): void {
-  const { userMicros = 0, systemMicros = 0, throttledMicros = 0, stalledMicros = 0, readBytes = 0, writeBytes = 0 } = usage;
+  const {
+    userMicros = 0,
+    systemMicros = 0,
+    throttledMicros = 0,
+    stalledMicros = 0,
+    readBytes = 0,
+    writeBytes = 0,
+  } = usage;
   const counters = {
     ...{ userMicros, systemMicros, throttledMicros, stalledMicros, readBytes, writeBytes },
     throttledPeriods: Math.sign(throttledMicros),
@@ -36,7 +43,8 @@ export function handleOf(process: Process, paths: Paths): FakeProcess {
   const { machine, pid } = process;
   const act = <T>(syscall: string, action: () => T): T =>
     systemCall(syscall, `${pid}`, () => {
-      if (!process.running) throw new Error(`Process ${pid} cannot ${syscall}: it is ${process.frozen ? "frozen" : "dead or dying"}`);
+      if (!process.running)
+        throw new Error(`Process ${pid} cannot ${syscall}: it is ${process.frozen ? "frozen" : "dead or dying"}`);
       return action();
     });
   const handle: FakeProcess = {
@@ -62,7 +70,8 @@ export function handleOf(process: Process, paths: Paths): FakeProcess {
     fork: (options) => act("fork", () => handleOf(process.fork(options), paths)),
     exit: (code = 0) => process.exit(code),
     kill: (signal = "SIGKILL") => process.receive(signal),
-    allocate: (bytes) => act("allocate", () => (bytes < 0 ? uncharge(process, -bytes) : charge(process, "anonBytes", bytes))),
+    allocate: (bytes) =>
+      act("allocate", () => (bytes < 0 ? uncharge(process, -bytes) : charge(process, "anonBytes", bytes))),
     consume: (usage) => act("consume", () => consume(process, usage)),
     openDevice: (type, major, minor, access = "r") =>
       systemCall("open", `${type} ${major}:${minor}`, () => {

@@ -22,7 +22,10 @@ export const usageOf = defineState("usage", (): Counters => ({ ...NONE }));
 
 /** The part of a counter that no present descendant accounts for. */
 export function ownUsage(cgroup: Cgroup, counter: keyof Counters): number {
-  return [...cgroup.children.values()].reduce((left, child) => left - usageOf(child)[counter], usageOf(cgroup)[counter]);
+  return [...cgroup.children.values()].reduce(
+    (left, child) => left - usageOf(child)[counter],
+    usageOf(cgroup)[counter],
+  );
 }
 
 export function addUsage(cgroup: Cgroup, counter: keyof Counters, amount: number): void {

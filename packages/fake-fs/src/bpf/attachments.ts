@@ -17,7 +17,10 @@ export const attachedTo = defineState("bpf", () => ({ flags: 0, programs: [] as 
 export function attach(cgroup: Cgroup, program: Program, flags: number, replaced: Program | undefined): void {
   const multi = (flags & ALLOW_MULTI) !== 0;
   if (multi ? flags & ALLOW_OVERRIDE : flags & REPLACE) fail("EINVAL");
-  const above = cgroup.parent?.lineage().map(attachedTo).find(({ programs }) => programs.length > 0);
+  const above = cgroup.parent
+    ?.lineage()
+    .map(attachedTo)
+    .find(({ programs }) => programs.length > 0);
   if (above?.flags === 0) fail("EPERM");
   const hook = attachedTo(cgroup);
   if (hook.programs.length > 0 && hook.flags !== (flags & ~REPLACE)) fail("EPERM");

@@ -96,12 +96,14 @@ export class BpfCalls {
     const attr = new Struct(bytes, pointers);
     const name = COMMAND_NAMES[command] ?? fail("EINVAL");
     if (name === "PROG_LOAD") return this.open(this.#load(attr));
-    if (name === "PROG_GET_FD_BY_ID") return this.open(this.#table.find(this.#caller.machine, attr.word(0)) ?? fail("ENOENT"));
+    if (name === "PROG_GET_FD_BY_ID")
+      return this.open(this.#table.find(this.#caller.machine, attr.word(0)) ?? fail("ENOENT"));
     if (name === "OBJ_GET_INFO_BY_FD") this.#describe(this.#program(attr.word(0)), attr.pointer(8) ?? fail("EFAULT"));
     else if (attr.word(name === "PROG_QUERY" ? 4 : 8) !== DEVICE_HOOK) fail("EINVAL");
     else if (name === "PROG_QUERY") this.#query(attr);
     else if (name === "PROG_ATTACH") this.#attach(attr);
-    else detach(this.#cgroup(attr.word(0)), this.#descriptors.has(attr.word(4)) ? this.#program(attr.word(4)) : undefined);
+    else
+      detach(this.#cgroup(attr.word(0)), this.#descriptors.has(attr.word(4)) ? this.#program(attr.word(4)) : undefined);
     return 0;
   }
 

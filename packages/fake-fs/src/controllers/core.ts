@@ -16,7 +16,9 @@ const boundsOf = defineState("bounds", () => ({ depth: INT_MAX, descendants: INT
 
 type Flag = "cloneChildren" | "notifyOnRelease";
 export const flagsOf: (cgroup: Cgroup) => Record<Flag, boolean> = defineState("flags", ({ parent, hierarchy }) =>
-  parent ? { ...flagsOf(parent) } : { cloneChildren: hierarchy.flags.includes("clone_children"), notifyOnRelease: false },
+  parent
+    ? { ...flagsOf(parent) }
+    : { cloneChildren: hierarchy.flags.includes("clone_children"), notifyOnRelease: false },
 );
 
 export function checkRoomForChild(parent: Cgroup): void {
@@ -35,7 +37,8 @@ function writeSubtreeControl(cgroup: Cgroup, text: string, writer: Process): voi
   const wanted = new Map<string, boolean>();
   for (const token of text.trim().split(" ").filter(Boolean)) {
     const name = token.slice(1);
-    const known = CONTROLLERS.includes(name) && !profile.withoutV2.includes(name) && !disabledControllers.includes(name);
+    const known =
+      CONTROLLERS.includes(name) && !profile.withoutV2.includes(name) && !disabledControllers.includes(name);
     if (!known || !/^[+-]/.test(token)) fail("EINVAL");
     wanted.set(name, token.startsWith("+"));
   }
@@ -115,7 +118,9 @@ export const core: Controller = {
     "cgroup.events": { only: "child", read: readEvents },
     "cgroup.max.depth": bound("depth"),
     "cgroup.max.descendants": bound("descendants"),
-    "cgroup.stat": { read: (cgroup) => keyed({ nr_descendants: cgroup.subtree().length - 1, nr_dying_descendants: 0 }) },
+    "cgroup.stat": {
+      read: (cgroup) => keyed({ nr_descendants: cgroup.subtree().length - 1, nr_dying_descendants: 0 }),
+    },
     "cgroup.freeze": {
       only: "child",
       when: since(5, 2),

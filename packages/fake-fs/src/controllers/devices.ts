@@ -65,7 +65,8 @@ function parseRule(text: string): DeviceAccess {
   // The kernel reads three letters of access at most, and ignores the rest.
   const pattern = /^([bc])\s(\*|\d{1,11}):(\*|\d{1,11})\s([rwm]{3}|[rwm]{0,2}(?=\n|$))/;
   const [, type = "", major, minor, letters = ""] = pattern.exec(text) ?? fail("EINVAL");
-  const number = (digits?: string): number => (digits === "*" ? ANY : Number(digits) > ANY ? fail("EINVAL") : Number(digits));
+  const number = (digits?: string): number =>
+    digits === "*" ? ANY : Number(digits) > ANY ? fail("EINVAL") : Number(digits);
   return { type, major: number(major), minor: number(minor), bits: accessBits(letters) };
 }
 

@@ -1,6 +1,6 @@
 import { type Cgroup, defineState } from "../cgroup.ts";
 import { fail } from "../errno.ts";
-import { parseUnsigned, scanUnsigned, U32_MAX, U64_MAX } from "../parse.ts";
+import { least, parseUnsigned, scanUnsigned, U32_MAX, U64_MAX } from "../parse.ts";
 import { ownUsage, usageOf } from "../usage.ts";
 import type { ControlFile, Controller } from "./file.ts";
 
@@ -33,7 +33,7 @@ function writeMax(cgroup: Cgroup, text: string): void {
     if (value === 0n) fail("ERANGE");
     const key = KEYS.find((each) => each === name);
     if (!key || value === 1n) fail("EINVAL");
-    limits[key] = value > UNLIMITED[key] ? UNLIMITED[key] : value;
+    limits[key] = least(value, UNLIMITED[key]);
   }
   setLimits(cgroup, disk, limits);
 }
@@ -66,7 +66,9 @@ function readStat(cgroup: Cgroup): string[] {
 function throttle(key: Key): ControlFile {
   return {
     read: (cgroup) =>
-      [...stateOf(cgroup).disks].flatMap(([disk, limits]) => (limits[key] === UNLIMITED[key] ? [] : `${disk} ${limits[key]}`)),
+      [...stateOf(cgroup).disks].flatMap(([disk, limits]) =>
+        limits[key] === UNLIMITED[key] ? [] : `${disk} ${limits[key]}`,
+      ),
     write(cgroup, text) {
       const [disk, rest] = parseDisk(cgroup, text);
       const value = scanUnsigned(rest) ?? fail("EINVAL");

@@ -107,7 +107,10 @@ function killForMemory(cgroup: Cgroup): boolean {
   count(cgroup, "oom");
   for (const each of cgroup.subtree()) for (const listener of memoryOf(each).oomListeners) listener();
   const killable = (process: Process): boolean => !process.oomKilled && process.pid !== 1;
-  const [largest] = cgroup.allProcesses().filter(killable).sort((a, b) => sizeOf(b) - sizeOf(a));
+  const [largest] = cgroup
+    .allProcesses()
+    .filter(killable)
+    .sort((a, b) => sizeOf(b) - sizeOf(a));
   if (!largest || memoryOf(cgroup).oomKillDisabled) return false;
   const lineage = largest.governor("memory").lineage();
   const group = lineage.findLast((each) => each.isWithin(cgroup) && memoryOf(each).oomGroup);

@@ -1,7 +1,7 @@
 import type { Cgroup } from "../cgroup.ts";
 import { fail } from "../errno.ts";
 import type { Machine } from "../machine.ts";
-import { parseBytes, parseSigned, parseUnsigned, UNLIMITED_BYTES } from "../parse.ts";
+import { least, parseBytes, parseSigned, parseUnsigned, UNLIMITED_BYTES } from "../parse.ts";
 import { ownUsage, usageOf } from "../usage.ts";
 import { belowRoot, type ControlFile, type Controller, keyed, since } from "./file.ts";
 import { enforceLimit, memoryOf, reclaim, residentBytes } from "./memory-charge.ts";
@@ -47,7 +47,7 @@ function readV1Stat(cgroup: Cgroup): string[] {
   const { anonBytes, cacheBytes, swapBytes } = usageOf(cgroup);
   const swap = cgroup.machine.swapAccounting;
   const tightest = (key: "max" | "memsw"): bigint =>
-    cgroup.lineage().reduce((least, each) => (memoryOf(each)[key] < least ? memoryOf(each)[key] : least), UNLIMITED_BYTES);
+    cgroup.lineage().reduce((limit, each) => least(limit, memoryOf(each)[key]), UNLIMITED_BYTES);
   return keyed({
     cache: ownUsage(cgroup, "cacheBytes"),
     rss: ownUsage(cgroup, "anonBytes"),
@@ -89,7 +89,8 @@ export const memory: Controller = {
       read: (cgroup) => memoryOf(cgroup).swappiness,
       write(cgroup, text) {
         const value = parseUnsigned(text);
-        memoryOf(cgroup).swappiness = value > (cgroup.machine.profile.since(5, 8) ? 200n : 100n) ? fail("EINVAL") : value;
+        memoryOf(cgroup).swappiness =
+          value > (cgroup.machine.profile.since(5, 8) ? 200n : 100n) ? fail("EINVAL") : value;
       },
     },
     "memory.use_hierarchy": {

@@ -7,7 +7,9 @@ const UNIFIED: FakeMount = { path: `${ROOT}/unified`, type: "cgroup2" };
 function perController(sets: readonly string[], readOnly = false): FakeMount[] {
   return [
     { path: ROOT, type: "tmpfs", readOnly },
-    ...[...sets, ...SINGLES].map((set): FakeMount => ({ path: `${ROOT}/${set}`, type: "cgroup", options: set.split(",") })),
+    ...[...sets, ...SINGLES].map(
+      (set): FakeMount => ({ path: `${ROOT}/${set}`, type: "cgroup", options: set.split(",") }),
+    ),
     { path: `${ROOT}/systemd`, type: "cgroup", options: ["name=systemd"] },
   ];
 }

@@ -60,7 +60,8 @@ function topology(machine: Machine): Record<string, () => string> {
     files[`/sys/devices/system/node/node${node}/cpulist`] = () => formatCpuSet(cpus);
   });
   for (const state of ["possible", "present", "online"]) {
-    files[`/sys/devices/system/cpu/${state}`] = () => formatCpuSet(state === "online" ? machine.onlineCpus : possibleCpus);
+    files[`/sys/devices/system/cpu/${state}`] = () =>
+      formatCpuSet(state === "online" ? machine.onlineCpus : possibleCpus);
     files[`/sys/devices/system/node/${state.replace("present", "has_memory")}`] = () => formatCpuSet(memoryNodes);
   }
   return files;

@@ -69,7 +69,9 @@ export class Paths {
   /** Where `cgroup` shows to a process outside any namespace. */
   directoryOf(cgroup: Cgroup): string | undefined {
     const { path } = cgroup;
-    const mount = this.#machine.mounts.findLast((each) => each.hierarchy === cgroup.hierarchy && isUnder(path, each.root));
+    const mount = this.#machine.mounts.findLast(
+      (each) => each.hierarchy === cgroup.hierarchy && isUnder(path, each.root),
+    );
     return mount && posix.resolve(mount.path, posix.relative(mount.root, path));
   }
 

@@ -1,10 +1,11 @@
 // The files of /proc/PID, as `reader` sees them.
+
+import { posix } from "node:path";
 import { formatCpuSet } from "@cgwarden/core";
 import type { Cgroup, Hierarchy } from "../cgroup.ts";
 import { effectiveSet } from "../controllers/cpuset.ts";
 import type { Process } from "../process.ts";
 import { v1Name } from "../profile.ts";
-import { posix } from "node:path";
 
 const BASE_MOUNTS = [
   { path: "/", rest: "ext4 /dev/sda1 rw" },
@@ -42,7 +43,9 @@ function mountinfo(process: Process): string {
 }
 
 function visiblePath(cgroup: Cgroup, reader: Process): string {
-  return reader.namespace ? `/${posix.relative(reader.namespaceRoot(cgroup.hierarchy).path, cgroup.path)}` : cgroup.path;
+  return reader.namespace
+    ? `/${posix.relative(reader.namespaceRoot(cgroup.hierarchy).path, cgroup.path)}`
+    : cgroup.path;
 }
 
 function cgroupLines(process: Process, reader: Process): string {
@@ -51,7 +54,10 @@ function cgroupLines(process: Process, reader: Process): string {
     .filter((hierarchy) => hierarchy !== unified || mounts.some((mount) => mount.hierarchy === unified))
     .sort((a, b) => b.id - a.id)
     .map((hierarchy) => {
-      const names = [...hierarchy.controllers.map(v1Name), ...hierarchy.flags.filter((flag) => flag.startsWith("name="))];
+      const names = [
+        ...hierarchy.controllers.map(v1Name),
+        ...hierarchy.flags.filter((flag) => flag.startsWith("name=")),
+      ];
       return `${hierarchy.id}:${hierarchy === unified ? "" : names.join(",")}:${visiblePath(process.cgroupIn(hierarchy), reader)}`;
     })
     .join("\n");
