@@ -29,6 +29,8 @@ export interface NodeRunner {
   repairDrift(): Promise<void>;
   /** Stops every allocation and waits until they have ended. */
   stopAll(): Promise<void>;
+  /** Hurries `stopAll`: no shutdown delay, no grace and no poststop task. */
+  killAll(): void;
   /** Lets go, leaving the tasks running for the next agent. */
   detach(): Promise<void>;
 }

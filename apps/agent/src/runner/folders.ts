@@ -1,0 +1,26 @@
+/** A rendered template. */
+export interface TaskFile {
+  /** Relative to the allocation's folder, with no `..`. */
+  readonly path: string;
+  readonly content: string;
+  readonly mode: number;
+  readonly uid?: number;
+  readonly gid?: number;
+}
+
+export interface TaskFolder {
+  readonly task: string;
+  readonly user?: string;
+  readonly isolated: boolean;
+}
+
+/** The allocations' folders on disk. Each call may be repeated. */
+export interface AllocationFolders {
+  pathOf(allocationId: string): string;
+  /** Makes the shared folders and the task's own. */
+  build(allocationId: string, folder: TaskFolder): Promise<void>;
+  write(allocationId: string, folder: TaskFolder, files: readonly TaskFile[]): Promise<void>;
+  /** The task has ended: its secrets need no longer be mounted. */
+  release(allocationId: string, folder: TaskFolder): Promise<void>;
+  remove(allocationId: string): Promise<void>;
+}

@@ -1,0 +1,138 @@
+import { setMaxListeners } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Release } from "@cgwarden/core";
+import type { Allocation } from "../model/allocation.ts";
+import { nodeVariables } from "../model/node.ts";
+import type { NodeRunner } from "../model/node-runner.ts";
+import { type AllocationListener, AllocationRunner } from "./allocation-runner.ts";
+import { isDead } from "./lifecycle.ts";
+import type { RunnerContext, RunnerOptions } from "./options.ts";
+import type { AllocationRecord } from "./record.ts";
+import { groupRefusals } from "./refusals.ts";
+import { inheritedEnvironment } from "./task-environment.ts";
+import { events } from "./task-events.ts";
+import { createQueue } from "./waiting.ts";
+
+const STARTS_AT_ONCE = 4;
+const DRIFT_CHECKS_PER_TURN = 20;
+
+export function createNodeRunner(options: RunnerOptions): NodeRunner {
+  const detached = new AbortController();
+  setMaxListeners(0, detached.signal);
+  const context: RunnerContext = {
+    ...options,
+    nodeVariables: nodeVariables(options.node),
+    inheritedEnv: inheritedEnvironment(options.hostEnv, options.config.client.envDenylist),
+    queueStart: createQueue(STARTS_AT_ONCE),
+    detached: detached.signal,
+  };
+  const runners = new Map<string, AllocationRunner>();
+  const leaving = new Set<AllocationRunner>();
+  const stateListeners = new Set<AllocationListener["onState"]>();
+  const eventListeners = new Set<AllocationListener["onEvent"]>();
+  const listener: AllocationListener = {
+    onState: (...change) => {
+      for (const notify of stateListeners) notify(...change);
+    },
+    onEvent: (...event) => {
+      for (const notify of eventListeners) notify(...event);
+    },
+  };
+  const stopNotices = options.host.onNotice((runId, message) => {
+    const [allocationId = ""] = runId.split(".");
+    const stem = (id: string): string => id.slice(0, id.lastIndexOf("."));
+    const task = runners.get(allocationId)?.tasks.find(({ workload }) => stem(workload.runId) === stem(runId));
+    if (task) task.emit(events.notice(message));
+    else options.warn(`${runId}: ${message}`);
+  });
+
+  function add(allocation: Allocation, stored?: AllocationRecord): AllocationRunner {
+    const runner = new AllocationRunner(context, allocation, listener, stored);
+    runners.set(allocation.ID, runner);
+    return runner;
+  }
+
+  function noteIfLeaving(runner: AllocationRunner): void {
+    if (!runner.isLeaving || leaving.has(runner)) return;
+    leaving.add(runner);
+    void runner.ended.then(() => leaving.delete(runner));
+  }
+
+  /** Nomad's servers hand out a stopped allocation's cores and ports before it has let go of them. */
+  function begin(runner: AllocationRunner): void {
+    const inTheWay = runner.allocation.DesiredStatus === "run" ? [...leaving] : [];
+    runner.begin(inTheWay.filter((old) => mustWaitFor(runner.allocation, old.allocation)).map((old) => old.ended));
+    noteIfLeaving(runner);
+  }
+
+  return {
+    async restore(allocations) {
+      const restored = allocations.map((allocation) =>
+        add(allocation, options.store.load(allocation.ID) as AllocationRecord | undefined),
+      );
+      const tasks = restored.flatMap((runner) => runner.tasks).filter((task) => !isDead(task));
+      for (const task of tasks) await task.recover();
+      await options.host.retain(new Set(tasks.map(({ workload }) => workload.runId)));
+      const isWanted = (runner: AllocationRunner): boolean => runner.allocation.DesiredStatus === "run";
+      for (const runner of [...restored.filter((old) => !isWanted(old)), ...restored.filter(isWanted)]) begin(runner);
+    },
+    apply(allocation) {
+      if (detached.signal.aborted) return;
+      const runner = runners.get(allocation.ID);
+      if (!runner) return begin(add(allocation));
+      runner.update(allocation);
+      noteIfLeaving(runner);
+    },
+    get: (id) => runners.get(id),
+    list: () => [...runners.values()],
+    onState: (notify) => subscribe(stateListeners, notify),
+    onEvent: (notify) => subscribe(eventListeners, notify),
+    refusals: (job) => [...new Set(job.TaskGroups.flatMap((group) => groupRefusals(options, job, group)))],
+    async collect(id) {
+      const runner = runners.get(id);
+      if (runner) {
+        runner.stop();
+        noteIfLeaving(runner);
+        await runner.ended;
+        await runner.close();
+      }
+      await options.folders.remove(id);
+      await options.store.remove(id);
+      runners.delete(id);
+    },
+    async repairDrift() {
+      for (const [index, runner] of [...runners.values()].entries()) {
+        if (index % DRIFT_CHECKS_PER_TURN === DRIFT_CHECKS_PER_TURN - 1) await nextTurn();
+        if (!detached.signal.aborted) await runner.repairDrift();
+      }
+    },
+    async stopAll() {
+      const all = [...runners.values()];
+      for (const runner of all) runner.stop();
+      await Promise.all(all.map((runner) => runner.ended.then(() => runner.flush())));
+    },
+    killAll() {
+      for (const runner of runners.values()) runner.kill();
+    },
+    async detach() {
+      detached.abort();
+      stopNotices();
+      await Promise.all([...runners.values()].map((runner) => runner.close()));
+    },
+  };
+}
+
+function subscribe<T>(listeners: Set<T>, listener: T): Release {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+function mustWaitFor(next: Allocation, old: Allocation): boolean {
+  const taken = new Set(exclusiveClaims(old));
+  return next.PreviousAllocation === old.ID || exclusiveClaims(next).some((claim) => taken.has(claim));
+}
+
+function exclusiveClaims({ AllocatedResources: { Tasks, Shared } }: Allocation): string[] {
+  const cores = Object.values(Tasks).flatMap(({ Cpu }) => Cpu.ReservedCores ?? []);
+  return [...cores.map((core) => `core ${core}`), ...(Shared.Ports ?? []).map(({ Value }) => `port ${Value}`)];
+}

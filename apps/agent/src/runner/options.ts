@@ -1,0 +1,43 @@
+import type { CgroupBackend, Clock } from "@cgwarden/core";
+import type { AgentConfig } from "../config/agent-config.ts";
+import type { TaskHost } from "../drivers/task-host.ts";
+import type { NodeIdentity } from "../model/node.ts";
+import type { RunnerStore } from "../model/node-runner.ts";
+import type { AllocationFolders } from "./folders.ts";
+
+export interface RunnerOptions {
+  readonly node: NodeIdentity;
+  /** `raw_exec` is allowed only where `rawExec.enabled` is true. */
+  readonly config: AgentConfig;
+  /** What a task's `cpu` is measured against. */
+  readonly mhzPerCore: number;
+  readonly enforcement: Enforcement;
+  readonly host: TaskHost;
+  readonly store: RunnerStore;
+  readonly folders: AllocationFolders;
+  readonly clock: Clock;
+  /** From 0 up to 1, for the jitter of restarts. */
+  readonly random: () => number;
+  /** The agent's own environment, which tasks inherit. */
+  readonly hostEnv: Readonly<Record<string, string | undefined>>;
+  /** Told of a failure that is being retried or has no task to be recorded on. */
+  readonly warn: (message: string) => void;
+}
+
+export interface Enforcement {
+  /** Absent with `--no-cgroups`, and in best-effort mode on a host that has none for us. */
+  readonly cgroups?: CgroupBackend;
+  /** In best-effort mode, why `cgroups` is absent. */
+  readonly unavailable?: string;
+  readonly bestEffort: boolean;
+}
+
+/** The options, with what is worked out from them once for all tasks. */
+export interface RunnerContext extends RunnerOptions {
+  readonly nodeVariables: ReadonlyMap<string, string>;
+  readonly inheritedEnv: ReadonlyMap<string, string>;
+  /** Runs `start` when its turn comes, so that a burst of starts leaves room for requests. */
+  readonly queueStart: <T>(start: () => Promise<T>) => Promise<T>;
+  /** Aborted once the runner has let go of its tasks. */
+  readonly detached: AbortSignal;
+}

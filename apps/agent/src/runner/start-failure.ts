@@ -1,0 +1,22 @@
+import { CoresUnavailableError, KernelError } from "@cgwarden/core";
+import { codeOf } from "../model/errors.ts";
+
+const PASSING = new Set([
+  "EAGAIN",
+  "EBUSY",
+  "ECONNREFUSED",
+  "ECONNRESET",
+  "EMFILE",
+  "ENFILE",
+  "ENODEV",
+  "ENOMEM",
+  "ENOSPC",
+  "EPIPE",
+  "ETIMEDOUT",
+  "ETXTBSY",
+]);
+
+/** Whether starting again could go better. A missing command or an impossible limit would only fail again. */
+export function mayPass(error: unknown): boolean {
+  return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(codeOf(error) ?? "");
+}

@@ -1,0 +1,289 @@
+import { sleep } from "@cgwarden/core";
+import type { Task } from "@cgwarden/jobspec";
+import type { TaskExit, TaskProcess } from "../drivers/task-host.ts";
+import type { TaskEvent, TaskState } from "../model/allocation.ts";
+import { messageOf } from "../model/errors.ts";
+import { toMilliseconds } from "../model/units.ts";
+import type { RunnerContext } from "./options.ts";
+import type { PlacedTask } from "./placed-task.ts";
+import type { TaskRecord } from "./record.ts";
+import type { RecordWriter } from "./record-writer.ts";
+import { decideRestart, runsToCompletion } from "./restart-policy.ts";
+import { signalNamed } from "./signals.ts";
+import { mayPass } from "./start-failure.ts";
+import { type EventDraft, events } from "./task-events.ts";
+import { recordEvent } from "./task-journal.ts";
+import { TaskWorkload } from "./task-workload.ts";
+import { Latch, waitUpTo } from "./waiting.ts";
+
+export interface TaskOwner {
+  readonly writer: RecordWriter;
+  onEvent(task: string, event: TaskEvent): void;
+  /** The task has started, ended or gone back to waiting. */
+  onProgress(): void;
+}
+
+/** Why the present run should end: to run again, to wait for its turn in the lifecycle again, or for good. */
+type Intent = "restart" | "rewind" | "stop";
+const INTENTS: readonly (Intent | undefined)[] = [undefined, "restart", "rewind", "stop"];
+
+const EXIT_AFTER_KILL_MS = 30_000;
+const LOG_FLUSH_MS = 5000;
+const LONGEST_RETRY_MS = 30_000;
+
+/** Takes one task through its runs: start, wait, restart by policy, stop, clean up. */
+export class TaskRunner {
+  readonly record: TaskRecord;
+  readonly workload: TaskWorkload;
+  readonly #context: RunnerContext;
+  readonly #owner: TaskOwner;
+  #process: TaskProcess | undefined;
+  #recovered: TaskProcess | undefined;
+  #life: Promise<void> | undefined;
+  #intent: Intent | undefined;
+  #interrupt = new Latch();
+  #hurry = new Latch();
+
+  constructor(context: RunnerContext, placed: PlacedTask, record: TaskRecord, owner: TaskOwner) {
+    this.#context = context;
+    this.record = record;
+    this.#owner = owner;
+    this.workload = new TaskWorkload(context, placed, record, (event) => this.emit(event));
+  }
+
+  get task(): Task {
+    return this.workload.placed.task;
+  }
+
+  /** The main process, while it lives. */
+  get process(): TaskProcess | undefined {
+    return this.#process;
+  }
+
+  emit(draft: EventDraft, change?: Partial<TaskState>): void {
+    if (this.#context.detached.aborted) return;
+    this.#owner.onEvent(this.record.name, recordEvent(this.record, draft, this.#context.clock, change));
+    this.#owner.writer.touch();
+  }
+
+  /** Looks for the run of an earlier agent. `begin` or `stop` takes it from there. */
+  async recover(): Promise<void> {
+    if (this.record.state.State === "dead") return;
+    this.#recovered = await this.workload.recover();
+    if (this.#recovered) this.record.progress = "launched";
+  }
+
+  begin(): void {
+    if (this.#life || this.record.state.State === "dead") return;
+    if (this.record.progress === "held" && !this.#intent) this.record.progress = "admitted";
+    this.#life = this.#live().then(
+      () => {
+        this.#life = undefined;
+        this.#owner.onProgress();
+      },
+      (error: unknown) => {
+        if (!this.#context.detached.aborted) throw error;
+      },
+    );
+  }
+
+  restart(event: EventDraft): void {
+    this.emit(event);
+    this.#ask("restart");
+  }
+
+  async stop(): Promise<void> {
+    this.#ask("stop");
+    while (this.record.state.State !== "dead" && !this.#context.detached.aborted) {
+      this.begin();
+      await this.#life;
+    }
+  }
+
+  /** Cuts short the waits of a stop. */
+  hurry(): void {
+    this.#hurry.open();
+  }
+
+  /** Ends the present run, and leaves the task, even one that has completed, waiting for `begin`. */
+  async rewind(): Promise<void> {
+    if (this.#life) this.#ask("rewind");
+    await this.#life;
+    if (this.#intent === "stop" || this.record.state.Failed || this.#context.detached.aborted) return;
+    this.#clearIntent();
+    Object.assign(this.record, { progress: "held", finished: false, restartAtMs: undefined });
+    this.record.state = { ...this.record.state, State: "pending", finishedAtMs: undefined };
+  }
+
+  /** Wakes every wait, after which the task's life ends without touching anything. */
+  detach(): void {
+    this.#interrupt.open();
+    this.#hurry.open();
+    this.workload.cgroup?.release();
+  }
+
+  #ask(intent: Intent): void {
+    if (INTENTS.indexOf(intent) > INTENTS.indexOf(this.#intent)) this.#intent = intent;
+    this.#interrupt.open();
+  }
+
+  #clearIntent(): void {
+    this.#intent = undefined;
+    this.#interrupt = new Latch();
+  }
+
+  async #live(): Promise<void> {
+    const recovered = this.#recovered;
+    this.#recovered = undefined;
+    if (recovered) await this.#supervise(recovered);
+    else if (this.record.state.State === "running" && !this.record.finished) await this.#conclude(undefined, {}, false);
+    while (!this.record.finished && (await this.#waitForTurn())) {
+      const process = await this.#context.queueStart(() => this.#start());
+      if (process) await this.#supervise(process);
+    }
+    if (this.#intent === "rewind" && !this.record.finished) return;
+    this.record.finished = true;
+    await this.#persistently(() => this.workload.remove());
+    this.record.state = { ...this.record.state, State: "dead", finishedAtMs: this.#context.clock.now() };
+    this.#owner.writer.touch(0);
+  }
+
+  /** Waits out the restart delay. False if the task should not start after all. */
+  async #waitForTurn(): Promise<boolean> {
+    const { clock, detached } = this.#context;
+    const { restartAtMs } = this.record;
+    if (restartAtMs !== undefined) await waitUpTo(clock, restartAtMs - clock.now(), this.#interrupt.promise);
+    detached.throwIfAborted();
+    if (this.#intent === "restart") this.#clearIntent();
+    this.record.restartAtMs = undefined;
+    return this.#intent === undefined;
+  }
+
+  async #start(): Promise<TaskProcess | undefined> {
+    let describe = events.setupFailure;
+    try {
+      if (this.#intent || this.#context.detached.aborted) return undefined;
+      const launch = await this.workload.prepare();
+      if (this.#intent || this.#context.detached.aborted) return undefined;
+      describe = events.driverFailure;
+      return await this.#context.host.start(launch);
+    } catch (error) {
+      this.emit(describe(messageOf(error)));
+      if (mayPass(error)) this.#applyPolicy();
+      else this.#giveUp("Error was unrecoverable");
+      return undefined;
+    }
+  }
+
+  async #supervise(process: TaskProcess): Promise<void> {
+    const { clock, detached } = this.#context;
+    detached.throwIfAborted();
+    let exit: TaskExit | undefined;
+    this.#process = process;
+    const exited = process.exited.then((status) => {
+      exit = status;
+      if (this.#process === process) this.#process = undefined;
+    });
+    if (this.record.state.State !== "running") {
+      this.record.progress = "launched";
+      this.record.restartAtMs = undefined;
+      this.emit(events.started(this.workload.cgroup?.group?.path), { State: "running", startedAtMs: clock.now() });
+      this.#owner.onProgress();
+    }
+    await Promise.race([exited, this.#interrupt.promise]);
+    // A latch that outlived many runs would hold a callback for each.
+    if (!this.#intent) this.#clearIntent();
+    detached.throwIfAborted();
+    const stopped = exit === undefined;
+    if (stopped) await this.#terminate(process, exited);
+    this.#process = undefined;
+    await this.#conclude(process, exit ?? {}, stopped);
+  }
+
+  /** Signal, wait for `kill_timeout`, kill everything. */
+  async #terminate(process: TaskProcess, exited: Promise<void>): Promise<void> {
+    const { clock, config, detached } = this.#context;
+    const over = Promise.race([exited, this.#hurry.promise]);
+    const skipDelay = this.workload.placed.allocation.DesiredTransition?.NoShutdownDelay;
+    const delayMs = skipDelay ? 0 : toMilliseconds(this.task.ShutdownDelay);
+    if (delayMs > 0) {
+      this.emit(events.shutdownDelay(delayMs));
+      await waitUpTo(clock, delayMs, over);
+    }
+    const signal = signalNamed(this.task.KillSignal || "SIGINT");
+    const timeoutMs = Math.min(toMilliseconds(this.task.KillTimeout), config.client.maxKillTimeoutMs);
+    await this.#persistently(() => process.signal(signal));
+    this.emit(events.killing(signal, timeoutMs));
+    await waitUpTo(clock, timeoutMs, over);
+    detached.throwIfAborted();
+    if (!this.#process) return;
+    // By pid as well, in case someone has moved it out of its cgroup.
+    await this.#persistently(() => Promise.all([this.workload.killAll(process), process.signal("SIGKILL")]));
+    await waitUpTo(clock, EXIT_AFTER_KILL_MS, exited, detached);
+  }
+
+  /** Clears away what the run left, then records its exit together with what comes next. */
+  async #conclude(process: TaskProcess | undefined, exit: TaskExit, stopped: boolean): Promise<void> {
+    const { clock, detached, warn } = this.#context;
+    const { record, workload } = this;
+    const { runId } = workload;
+    const complain = (error: unknown): undefined => void warn(`after the exit of ${runId}: ${messageOf(error)}`);
+    await this.#persistently(() => workload.killAll(process));
+    if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
+    await workload.reportOomKills();
+    record.lastStats = (await workload.stats(undefined).catch(complain)) ?? record.lastStats;
+    detached.throwIfAborted();
+
+    record.run++;
+    this.emit(events.terminated(exit, workload.diedForMemory(exit)), { State: "pending" });
+    if (this.#intent === "stop") {
+      if (stopped) this.emit(events.killed());
+      record.finished = true;
+    } else if (this.#intent) this.#scheduleRestart("Restart signaled", 0);
+    else if (exit.code === 0 && runsToCompletion(workload.placed.allocation.Job.Type, this.task))
+      record.finished = true;
+    else this.#applyPolicy();
+    // It has not ended while it holds a cgroup, and `pending` would say that it is to run again.
+    if (record.finished) record.state = { ...record.state, State: "running" };
+    else this.#owner.onProgress();
+    const saved = this.#owner.writer.flush(() => void process?.acknowledge().catch(complain));
+    if (!record.finished) await saved;
+  }
+
+  #applyPolicy(): void {
+    const { clock, random } = this.#context;
+    const decision = decideRestart(this.task.RestartPolicy, this.record.restartWindow, clock.now(), random());
+    if (decision.restart) {
+      this.record.restartWindow = decision.window;
+      this.#scheduleRestart(decision.reason, decision.delayMs);
+    } else this.#giveUp(decision.reason);
+  }
+
+  #scheduleRestart(reason: string, delayMs: number): void {
+    const nowMs = this.#context.clock.now();
+    this.record.restartAtMs = nowMs + delayMs;
+    this.emit(events.restarting(reason, delayMs), { Restarts: this.record.state.Restarts + 1, lastRestartAtMs: nowMs });
+  }
+
+  #giveUp(reason: string): void {
+    this.record.finished = true;
+    this.emit(events.notRestarting(reason));
+  }
+
+  /** Stopped means empty, so a step towards that is repeated until it works, and each new failure is an event. */
+  async #persistently(step: () => Promise<unknown>): Promise<void> {
+    const { clock, detached } = this.#context;
+    let reported: string | undefined;
+    for (let delayMs = 100; ; delayMs = Math.min(2 * delayMs, LONGEST_RETRY_MS)) {
+      detached.throwIfAborted();
+      try {
+        await step();
+        return;
+      } catch (error) {
+        if (messageOf(error) !== reported) this.emit(events.cleanupFailure(messageOf(error)));
+        reported = messageOf(error);
+      }
+      await sleep(clock, delayMs, detached);
+    }
+  }
+}

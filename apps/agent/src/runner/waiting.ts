@@ -1,0 +1,46 @@
+import { type Clock, sleep } from "@cgwarden/core";
+
+/** Resolves once `work` settles, `limitMs` has passed or `signal` aborts. It leaves no timer behind. */
+export async function waitUpTo(
+  clock: Clock,
+  limitMs: number,
+  work: Promise<unknown>,
+  signal?: AbortSignal,
+): Promise<void> {
+  const over = new AbortController();
+  const end = (): void => over.abort();
+  if (signal?.aborted) return;
+  signal?.addEventListener("abort", end);
+  work.then(end, end);
+  await sleep(clock, limitMs, over.signal);
+  signal?.removeEventListener("abort", end);
+}
+
+/** A promise with its `resolve` outside. */
+export class Latch<T = void> {
+  readonly promise: Promise<T>;
+  open!: (value: T) => void;
+
+  constructor() {
+    this.promise = new Promise((resolve) => {
+      this.open = resolve;
+    });
+  }
+}
+
+/** Runs at most `width` steps at once, in the order of asking. */
+export function createQueue(width: number): <T>(step: () => Promise<T>) => Promise<T> {
+  const waiting: (() => void)[] = [];
+  let free = width;
+  return async (step) => {
+    if (free > 0) free--;
+    else await new Promise<void>((resolve) => waiting.push(resolve));
+    try {
+      return await step();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else free++;
+    }
+  };
+}
