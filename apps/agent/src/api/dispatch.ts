@@ -1,0 +1,91 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { JobError } from "@cgwarden/jobspec";
+import { AccessError, statusOf } from "../access/access-error.ts";
+import { messageOf } from "../model/errors.ts";
+import { NotFoundError, type Topic } from "../scheduler/types.ts";
+import { checked, readJson } from "./body.ts";
+import type { Gate } from "./guard/gate.ts";
+import type { Strangers } from "./guard/strangers.ts";
+import type { ApiLimits } from "./limits.ts";
+import { JSON_TYPE, sendStreamed, sendWhole, TEXT } from "./reply.ts";
+import { type Agent, type Call, Streamed } from "./route.ts";
+import { type Match, matchRoute } from "./router.ts";
+
+export interface Service {
+  readonly agent: Agent;
+  readonly gate: Gate;
+  readonly strangers: Strangers;
+  readonly limits: ApiLimits;
+}
+
+const WAIT_MS = { usual: 300_000, longest: 600_000 } as const;
+
+/** Answers one request. It never rejects. */
+export async function dispatch(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { agent, limits } = service;
+  const gone = new AbortController();
+  response.once("close", () => response.writableFinished || gone.abort());
+  try {
+    const { route, id, query } = await admit(service, request);
+    if (request.destroyed) return;
+    const call: Call = {
+      agent,
+      id,
+      query,
+      signal: gone.signal,
+      body: async (schema) => checked(schema, await readJson(request, response, limits), "request body"),
+      setHeader: (name, value) => void response.setHeader(name, value),
+    };
+    if (route.watches) await awaitIndex(call, route.watches === "anything" ? undefined : route.watches);
+    if (gone.signal.aborted) return;
+    const result = await route.handle(call);
+    if (result instanceof Streamed) return await sendStreamed(response, result, gone.signal, limits.stalledReaderMs);
+    const text = JSON.stringify(result, null, query.flag("pretty") ? 4 : undefined) ?? "";
+    sendWhole(response, 200, JSON_TYPE, text, limits.stalledReaderMs);
+  } catch (error) {
+    const status = reportFailure(service, request, error);
+    // A stream that is cut off tells its reader more than one that seems whole.
+    if (response.headersSent) return void response.destroy();
+    if (status === 403) for (const header of Object.entries(service.gate.hint(request))) response.setHeader(...header);
+    if (status === 408) response.setHeader("Connection", "close");
+    sendWhole(response, status, TEXT, messageOf(error), limits.stalledReaderMs);
+  }
+}
+
+export async function admit({ agent, gate, strangers }: Service, request: IncomingMessage): Promise<Match> {
+  const match = matchRoute(request.method ?? "", request.url ?? "");
+  await gate.admit(request, match.route.audience);
+  if (match.route.audience !== "anyone") strangers.welcome(request.socket);
+  const region = match.query.text("region", agent.node.Region);
+  if (region !== agent.node.Region) {
+    throw new AccessError(400, `No path to region "${region}": this agent is in "${agent.node.Region}"`);
+  }
+  if (match.query.text("filter")) throw new AccessError(400, "cgwarden does not support filter expressions");
+  return match;
+}
+
+/** Logs a failed request and returns its status. */
+export function reportFailure({ agent }: Service, request: IncomingMessage, error: unknown): number {
+  const status = error instanceof NotFoundError ? 404 : error instanceof JobError ? 400 : statusOf(error);
+  const fields = { method: request.method, path: request.url?.split("?")[0], status, error: messageOf(error) };
+  if (status === 500) agent.log.error("request failed", fields);
+  else agent.log.debug("request refused", fields);
+  return status;
+}
+
+async function awaitIndex(call: Call, topic: Topic | undefined): Promise<void> {
+  const { state } = call.agent;
+  const index = call.query.count("index") ?? 0;
+  const waitMs = Math.min(WAIT_MS.longest, call.query.milliseconds("wait") || WAIT_MS.usual);
+  if (state.index(topic) <= index) {
+    const over = new AbortController();
+    const end = (): void => over.abort();
+    const timer = setTimeout(end, waitMs);
+    call.signal.addEventListener("abort", end);
+    await state.changed(index, over.signal, topic);
+    clearTimeout(timer);
+  }
+  call.setHeader("X-Nomad-Index", String(state.index(topic)));
+  call.setHeader("X-Nomad-KnownLeader", "true");
+  call.setHeader("X-Nomad-LastContact", "0");
+}

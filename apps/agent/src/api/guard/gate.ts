@@ -1,0 +1,61 @@
+import type { IncomingMessage } from "node:http";
+import { join } from "node:path";
+import { AccessError } from "../../access/access-error.ts";
+import { isLoopback } from "./addresses.ts";
+import { LocalCallers } from "./local-caller.ts";
+import { checkSite, type Site } from "./site.ts";
+import { ensureToken, isToken } from "./token.ts";
+import { CHALLENGE_HEADER, PROOF_HEADER, proveToken, TOKEN_FILE, TOKEN_FILE_HEADER } from "./token-proof.ts";
+
+/** Who may call a route, besides the holder of the API's token. */
+export type Audience = "anyone" | "scrapers";
+
+const METRICS_TOKEN_FILE = "metrics.token";
+
+/** Decides who is let in. */
+export class Gate {
+  readonly tokenFile: string;
+  readonly #token: string;
+  readonly #metricsToken: string;
+  readonly #site: Site;
+  readonly #localCallers: LocalCallers | undefined;
+
+  constructor(stateDir: string, site: Site, dev: boolean) {
+    this.tokenFile = join(stateDir, TOKEN_FILE);
+    this.#token = ensureToken(this.tokenFile);
+    this.#metricsToken = ensureToken(join(stateDir, METRICS_TOKEN_FILE));
+    this.#site = site;
+    this.#localCallers = dev && site.loopbackOnly ? new LocalCallers() : undefined;
+  }
+
+  /** Rejects unless the caller may go on. */
+  async admit(request: IncomingMessage, audience: Audience | undefined): Promise<void> {
+    checkSite(request.headers, this.#site);
+    if (audience === "anyone") return;
+    const offered = offeredToken(request);
+    if (offered) {
+      if (isToken(offered, this.#token) || (audience === "scrapers" && isToken(offered, this.#metricsToken))) return;
+    } else if (await this.#localCallers?.isTrusted(request.socket)) return;
+    const problem = offered ? "the token is wrong" : "a token is needed";
+    const place = isFromThisHost(request) ? this.tokenFile : `${TOKEN_FILE} in the agent's state folder`;
+    throw new AccessError(403, `Permission denied: ${problem}. Set NOMAD_TOKEN to the contents of ${place}`);
+  }
+
+  /** The headers by which our own client finds the token. */
+  hint(request: IncomingMessage): Record<string, string> {
+    const challenge = request.headers[CHALLENGE_HEADER];
+    if (typeof challenge !== "string" || !isFromThisHost(request)) return {};
+    return {
+      [TOKEN_FILE_HEADER]: encodeURI(this.tokenFile),
+      [PROOF_HEADER]: proveToken(this.#token, challenge, request.socket.localAddress, request.socket.localPort),
+    };
+  }
+}
+
+function offeredToken({ headers }: IncomingMessage): string | undefined {
+  return headers["x-nomad-token"]?.toString() || /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+function isFromThisHost({ socket }: IncomingMessage): boolean {
+  return isLoopback(socket.remoteAddress) || socket.remoteAddress === socket.localAddress;
+}

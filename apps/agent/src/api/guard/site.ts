@@ -1,0 +1,30 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import { AccessError } from "../../access/access-error.ts";
+import { isLoopback } from "./addresses.ts";
+
+/** What the agent may be called. A web page can point a name of its own at our address, but cannot forge one of these. */
+export interface Site {
+  readonly loopbackOnly: boolean;
+  hasName(name: string): boolean;
+}
+
+/** Refuses a request that a web page may have made. */
+export function checkSite(headers: IncomingHttpHeaders, site: Site): void {
+  const { host = "", origin } = headers;
+  const [, bracketed, bare] = /^(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?$/.exec(host.toLowerCase()) ?? [];
+  const name = bracketed ?? bare ?? "";
+  const ours = isIP(name) ? !site.loopbackOnly || isLoopback(name) : name === "localhost" || site.hasName(name);
+  if (!ours) {
+    throw new AccessError(
+      403,
+      `Permission denied: the Host "${host}" is foreign. Use the agent's address, its node's name, or a name in its TLS certificate`,
+    );
+  }
+  const foreignOrigin = origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`;
+  // A browser sends no Origin for an image or a script, but it does send this.
+  const fromPage = !["none", "same-origin", undefined].includes(headers["sec-fetch-site"]?.toString());
+  if (foreignOrigin || fromPage) {
+    throw new AccessError(403, "Permission denied: the Origin is foreign, and web pages may not use this API");
+  }
+}

@@ -1,0 +1,53 @@
+import type { GenericSchema } from "valibot";
+import type { HostMeter } from "../access/host-stats.ts";
+import type { Output } from "../access/stream.ts";
+import type { UsageMeter } from "../access/usage-meter.ts";
+import type { Topic } from "../scheduler/types.ts";
+import type { AgentContext } from "../service/context.ts";
+import type { Audience } from "./guard/gate.ts";
+import type { OomCounter } from "./metrics/oom-counter.ts";
+import type { Query } from "./query.ts";
+
+/** The agent's parts, and the few that only the API keeps. */
+export interface Agent extends AgentContext {
+  readonly usage: UsageMeter;
+  readonly host: HostMeter;
+  readonly ooms: OomCounter;
+  readonly mhzPerCore: number;
+  readonly startedAtMs: number;
+  readonly listening: { readonly address: string; readonly port: number };
+}
+
+export interface Call {
+  readonly agent: Agent;
+  /** The path's `:id`. */
+  readonly id: string;
+  readonly query: Query;
+  /** Aborted when the caller has gone. */
+  readonly signal: AbortSignal;
+  body<T>(schema: GenericSchema<unknown, T>): Promise<T>;
+  setHeader(name: string, value: string): void;
+}
+
+export interface Route {
+  /** As in Nomad, POST is the same as PUT. */
+  readonly method: "GET" | "PUT" | "DELETE";
+  /** Under `/v1`. */
+  readonly path: string;
+  /** For a read of stored state, which carries an index and may block: what it follows. */
+  readonly watches?: Topic | "anything";
+  readonly audience?: Audience;
+  /** The result is sent as JSON, unless it is `Streamed` or `undefined`. */
+  handle(call: Call): unknown;
+}
+
+/** A reply that is written piece by piece. Until its first write it may still fail with a status. */
+export class Streamed {
+  readonly contentType: string;
+  readonly send: (output: Output) => Promise<void>;
+
+  constructor(contentType: string, send: (output: Output) => Promise<void>) {
+    this.contentType = contentType;
+    this.send = send;
+  }
+}

@@ -1,0 +1,53 @@
+import { parse } from "regexparam";
+import { AccessError } from "../access/access-error.ts";
+import { Query } from "./query.ts";
+import type { Route } from "./route.ts";
+import { agentRoutes } from "./routes/agent.ts";
+import { allocationRoutes } from "./routes/allocations.ts";
+import { fileRoutes } from "./routes/files.ts";
+import { jobReadRoutes } from "./routes/job-reads.ts";
+import { jobWriteRoutes } from "./routes/job-writes.ts";
+import { nodeRoutes } from "./routes/node.ts";
+import { progressRoutes } from "./routes/progress.ts";
+import { taskRoutes } from "./routes/tasks.ts";
+
+export interface Match {
+  readonly route: Route;
+  readonly id: string;
+  readonly query: Query;
+}
+
+const TABLE = [
+  jobWriteRoutes,
+  jobReadRoutes,
+  progressRoutes,
+  allocationRoutes,
+  taskRoutes,
+  fileRoutes,
+  nodeRoutes,
+  agentRoutes,
+].flatMap((routes) => routes.map((route) => ({ route, pattern: parse(`/v1/${route.path}`).pattern })));
+
+/** A request that fits no route gets one that refuses it, so that only those who are let in learn why. */
+export function matchRoute(method: string, url: string): Match {
+  const [, path = "", search = ""] = /^([^?]*)(.*)$/s.exec(url) ?? [];
+  const query = new Query(search);
+  const refuse = (status: number, message: string): Match => {
+    const handle = (): never => {
+      throw new AccessError(status, message);
+    };
+    return { route: { method: "GET", path, handle }, id: "", query };
+  };
+  const candidates = TABLE.filter(({ pattern }) => pattern.test(path));
+  const found = candidates.find(({ route }) => route.method === (method === "POST" ? "PUT" : method));
+  if (!found) {
+    const methods = candidates.map(({ route }) => route.method).join(" or ");
+    if (methods) return refuse(405, `${path} takes ${methods}, not ${method}`);
+    return refuse(path.startsWith("/v1/") ? 501 : 404, `cgwarden does not support ${method} ${path}`);
+  }
+  try {
+    return { route: found.route, id: decodeURIComponent(found.pattern.exec(path)?.[1] ?? ""), query };
+  } catch {
+    return refuse(400, `${path} has a malformed % escape`);
+  }
+}

@@ -1,0 +1,70 @@
+import { VERSION } from "../../version.ts";
+import { type Agent, type Call, type Route, Streamed } from "../route.ts";
+
+export const agentRoutes: readonly Route[] = [
+  { method: "GET", path: "agent/health", audience: "anyone", handle: ({ agent }) => health(agent) },
+  { method: "GET", path: "agent/self", handle: ({ agent }) => describeSelf(agent) },
+  { method: "GET", path: "metrics", audience: "scrapers", handle: metrics },
+  { method: "GET", path: "regions", handle: ({ agent }) => [agent.node.Region] },
+  { method: "GET", path: "status/leader", handle: ({ agent }) => (agent.scheduler ? endpointOf(agent) : "") },
+];
+
+/** The API listens only once the agent can run tasks, so an answer is the proof of health. */
+function health(agent: Agent): object {
+  const ok = { ok: true, message: "ok" };
+  return agent.scheduler ? { client: ok, server: ok } : { client: ok };
+}
+
+function endpointOf({ listening }: Agent): string {
+  return `${listening.address}:${listening.port}`;
+}
+
+/** Settings are named one by one, so that no secret among them is ever sent. */
+function describeSelf(agent: Agent): object {
+  const { node, config, listening, cgroups } = agent;
+  return {
+    config: {
+      NodeName: node.Name,
+      Region: node.Region,
+      Datacenter: node.Datacenter,
+      DataDir: agent.dataDir,
+      DevMode: agent.dev,
+      BindAddr: listening.address,
+      Ports: { HTTP: listening.port },
+      LogLevel: config.logLevel,
+      Client: { Enabled: true, Servers: config.client.servers, CgroupParent: node.cgroupParent ?? "" },
+      Server: { Enabled: agent.scheduler !== undefined },
+      UI: { Enabled: false, ShowCLIHints: false },
+      Version: { Version: VERSION },
+    },
+    member: {
+      Name: `${node.Name}.${node.Region}`,
+      Addr: listening.address,
+      Port: listening.port,
+      Status: "alive",
+      Tags: { region: node.Region, dc: node.Datacenter },
+    },
+    stats: {
+      client: {
+        node_id: node.ID,
+        known_servers: config.client.servers.join(","),
+        num_allocations: String(agent.runner.list().length),
+      },
+      cgwarden: {
+        version: VERSION,
+        scheduler: agent.scheduler ? "local" : "servers",
+        cgroups: cgroups ? `v${cgroups.version}` : "off",
+        cgroup_parent: node.cgroupParent ?? "",
+      },
+      runtime: { "kernel.name": process.platform, arch: process.arch, version: `node ${process.version}` },
+    },
+  };
+}
+
+async function metrics({ agent, query }: Call): Promise<object> {
+  const format = query.choice("format", ["json", "prometheus"]);
+  const { collectMetrics, toJsonMetrics, sendPrometheus, PROMETHEUS_TYPE } = await import("../metrics/index.ts");
+  const families = await collectMetrics(agent);
+  if (format === "json") return toJsonMetrics(families);
+  return new Streamed(PROMETHEUS_TYPE, (output) => sendPrometheus(families, output));
+}

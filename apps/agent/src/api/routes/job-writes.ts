@@ -1,0 +1,133 @@
+import { acceptJob, completeJob, type Job, JobError, parseJob } from "@cgwarden/jobspec";
+import { boolean, integer, looseObject, minValue, nullish, number, object, pipe, record, string } from "valibot";
+import { AccessError } from "../../access/access-error.ts";
+import type { Call, Route } from "../route.ts";
+import { wireFailures } from "../wire/progress.ts";
+import { jobRef, schedulerOf } from "./lookup.ts";
+
+const Count = pipe(number(), integer(), minValue(0));
+const IndexCheck = { EnforceIndex: nullish(boolean()), JobModifyIndex: nullish(Count, 0) };
+const WithJob = { Job: looseObject({}) };
+const Registration = object({
+  ...WithJob,
+  ...IndexCheck,
+  PreserveCounts: nullish(boolean()),
+  PreserveResources: nullish(boolean()),
+  Submission: nullish(
+    object({
+      Source: nullish(string(), ""),
+      Format: nullish(string(), ""),
+      VariableFlags: nullish(record(string(), string()), null),
+      Variables: nullish(string(), ""),
+    }),
+  ),
+});
+const Plan = object({ ...WithJob, Diff: nullish(boolean()) });
+const Scaling = object({ ...IndexCheck, Count, Target: object({ Group: string() }), Message: nullish(string(), "") });
+const Source = object({ JobHCL: string(), Variables: nullish(string(), ""), Canonicalize: nullish(boolean()) });
+
+export const jobWriteRoutes: readonly Route[] = [
+  { method: "PUT", path: "jobs", handle: register },
+  { method: "PUT", path: "job/:id", handle: register },
+  { method: "DELETE", path: "job/:id", handle: deregister },
+  { method: "PUT", path: "job/:id/plan", handle: plan },
+  { method: "PUT", path: "job/:id/scale", handle: scale },
+  { method: "PUT", path: "validate/job", handle: validate },
+  { method: "PUT", path: "jobs/parse", handle: parse },
+  { method: "PUT", path: "system/gc", handle: (call) => schedulerOf(call).collectGarbage() },
+];
+
+async function register(call: Call): Promise<object> {
+  const scheduler = schedulerOf(call);
+  const body = await call.body(Registration);
+  if (body.PreserveResources) throw new AccessError(400, "cgwarden does not support -preserve-resources");
+  const job = jobOf(call, body.Job);
+  const result = await scheduler.register(body.PreserveCounts ? withPresentCounts(call, job) : job, {
+    submission: body.Submission?.Source ? body.Submission : undefined,
+    enforceIndex: body.EnforceIndex ? body.JobModifyIndex : undefined,
+  });
+  return written(call, result);
+}
+
+async function deregister(call: Call): Promise<object> {
+  const options = { purge: call.query.flag("purge"), noShutdownDelay: call.query.flag("no_shutdown_delay") };
+  return written(call, await schedulerOf(call).deregister(jobRef(call), options));
+}
+
+async function scale(call: Call): Promise<object> {
+  const scheduler = schedulerOf(call);
+  const body = await call.body(Scaling);
+  const result = await scheduler.scale(jobRef(call), {
+    group: body.Target.Group,
+    count: body.Count,
+    message: body.Message,
+    enforceIndex: body.EnforceIndex || body.JobModifyIndex > 0 ? body.JobModifyIndex : undefined,
+  });
+  return written(call, result);
+}
+
+async function plan(call: Call): Promise<object> {
+  const scheduler = schedulerOf(call);
+  const body = await call.body(Plan);
+  const job = jobOf(call, body.Job);
+  const { previous, JobModifyIndex, DesiredTGUpdates, FailedTGAllocs } = await scheduler.plan(job);
+  const { diffJobs } = await import("../wire/job-diff.ts");
+  return {
+    JobModifyIndex,
+    Annotations: { DesiredTGUpdates, PreemptedAllocs: null },
+    Diff: body.Diff ? diffJobs(previous, job, DesiredTGUpdates) : null,
+    FailedTGAllocs: wireFailures(FailedTGAllocs),
+    Warnings: "",
+  };
+}
+
+async function validate(call: Call): Promise<object> {
+  const body = await call.body(object(WithJob));
+  let problems: string[];
+  try {
+    problems = (call.agent.scheduler ?? call.agent.runner).refusals(jobOf(call, body.Job));
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    problems = error.diagnostics.map((diagnostic) => diagnostic.message);
+  }
+  return {
+    DriverConfigValidated: true,
+    ValidationErrors: problems.length > 0 ? problems : null,
+    Error: problems.join("\n"),
+    Warnings: "",
+  };
+}
+
+/** With no folder to read from, the job cannot call `file()` on the agent's host. */
+async function parse(call: Call): Promise<object> {
+  const body = await call.body(Source);
+  const parsed = parseJob(body.JobHCL, {
+    filename: "input.hcl",
+    varFiles: [{ filename: "variables.hcl", content: body.Variables }],
+  });
+  return body.Canonicalize ? completeJob(parsed) : parsed;
+}
+
+/** As in Nomad, a namespace in the URL wins over the job's own. */
+function jobOf(call: Call, written: Readonly<Record<string, unknown>>): Job {
+  const Namespace = call.query.text("namespace") || written.Namespace;
+  const job = acceptJob({ ...written, Namespace, Region: written.Region || call.agent.node.Region });
+  if (call.id && call.id !== job.ID) {
+    throw new AccessError(400, `The job's ID is "${job.ID}", but the URL names "${call.id}"`);
+  }
+  return job;
+}
+
+function withPresentCounts(call: Call, job: Job): Job {
+  const present = call.agent.state.job({ Namespace: job.Namespace, JobID: job.ID })?.TaskGroups ?? [];
+  const TaskGroups = job.TaskGroups.map((group) => ({
+    ...group,
+    Count: present.find(({ Name }) => Name === group.Name)?.Count ?? group.Count,
+  }));
+  return { ...job, TaskGroups };
+}
+
+export function written<T extends { readonly Index: number }>(call: Call, result: T): T & { Warnings: string } {
+  call.setHeader("X-Nomad-Index", String(result.Index));
+  return { ...result, Warnings: "" };
+}

@@ -1,0 +1,44 @@
+import type { Call, Route } from "../route.ts";
+import { wireAllocation } from "../wire/allocation.ts";
+import { nodeStub, wireNode } from "../wire/node.ts";
+import { found, select } from "./lookup.ts";
+
+export const nodeRoutes: readonly Route[] = [
+  {
+    method: "GET",
+    path: "nodes",
+    watches: "anything",
+    handle: (call) => select(call, [call.agent.node]).map(() => nodeStub(call.agent)),
+  },
+  {
+    method: "GET",
+    path: "node/:id",
+    watches: "anything",
+    handle(call) {
+      checkNode(call, call.id);
+      return wireNode(call.agent);
+    },
+  },
+  {
+    method: "GET",
+    path: "node/:id/allocations",
+    watches: "allocations",
+    handle(call) {
+      checkNode(call, call.id);
+      return call.agent.state.allocations().map((allocation) => wireAllocation(allocation, call.agent.node));
+    },
+  },
+  { method: "GET", path: "client/stats", handle: hostStats },
+];
+
+async function hostStats(call: Call): Promise<object> {
+  const { host, usage, runner, node } = call.agent;
+  checkNode(call, call.query.text("node_id", node.ID));
+  // `node status` next asks for each allocation's usage in turn. Measured together now, none of them has to wait.
+  const [stats] = await Promise.all([host.read(), call.query.text("node_id") && usage.readAll(runner.list())]);
+  return stats;
+}
+
+function checkNode({ agent }: Call, id: string): void {
+  found(id === agent.node.ID ? agent.node : undefined, "node");
+}

@@ -1,0 +1,55 @@
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { array, minLength, pipe, string } from "valibot";
+import { AccessError } from "../access/access-error.ts";
+import type { ExecCommand } from "../access/exec.ts";
+import { messageOf } from "../model/errors.ts";
+import { checked } from "./body.ts";
+import { builtin } from "./builtin.ts";
+import { admit, reportFailure, type Service } from "./dispatch.ts";
+import type { Query } from "./query.ts";
+import { TEXT } from "./reply.ts";
+import { findRunning } from "./routes/lookup.ts";
+import { execRoute } from "./routes/tasks.ts";
+
+/** Answers a request to change protocol, which only `alloc exec` may make. It never rejects. */
+export async function upgrade(service: Service, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+  socket.on("error", () => socket.destroy());
+  try {
+    const { route, id, query } = await admit(service, request);
+    if (route !== execRoute) throw new AccessError(400, "This route speaks HTTP/1.1 only; send no Upgrade header");
+    const running = findRunning({ agent: service.agent, id });
+    const command = readCommand(query);
+    const { serveExec } = await import("./exec-socket.ts");
+    service.agent.log.info("running a command in a task", {
+      alloc_id: id,
+      task: command.task,
+      command: command.argv[0],
+    });
+    serveExec({ request, socket, head }, running, command, service.limits);
+  } catch (error) {
+    const status = reportFailure(service, request, error);
+    const body = messageOf(error);
+    const lines = [
+      `HTTP/1.1 ${status} ${builtin("node:http").STATUS_CODES[status]}`,
+      `Content-Type: ${TEXT}`,
+      `Content-Length: ${Buffer.byteLength(body)}`,
+      "Connection: close",
+    ];
+    socket.end(`${lines.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
+  }
+}
+
+function readCommand(query: Query): ExecCommand {
+  let argv: unknown;
+  try {
+    argv = JSON.parse(query.text("command"));
+  } catch {
+    throw new AccessError(400, 'The parameter "command" must be a JSON array, such as ["ls","-l"]');
+  }
+  return {
+    argv: checked(pipe(array(string()), minLength(1)), argv, "command"),
+    task: query.text("task"),
+    tty: query.flag("tty"),
+  };
+}
