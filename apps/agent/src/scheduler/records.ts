@@ -62,6 +62,7 @@ export interface PlacedAllocation extends Allocation, Stamped {
   readonly reschedules: readonly Reschedule[];
   /** As last reported by the runner. `TaskStates` is empty until the first report. */
   readonly state: AllocationState;
+  readonly endedAtMs?: number;
   /** Its folder and logs are gone, and the runner no longer knows it. */
   readonly collected?: boolean;
 }

@@ -55,6 +55,8 @@ export interface Scheduler {
   progress(job: JobRef): JobProgress | undefined;
   /** Called after each durable change to a job or to what belongs to it. */
   onChange(listener: (job: JobRef) => void): Release;
+  /** Stops every allocation and places no more. The jobs stay, so the next scheduler places them again. */
+  drain(): Promise<void>;
   /** Finishes the writes under way and places nothing more. The runner and the store stay open. */
   close(): Promise<void>;
 }
