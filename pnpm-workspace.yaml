@@ -7,3 +7,5 @@ allowBuilds:
   node: true
   esbuild: false
   koffi: false
+  lmdb: false
+  msgpackr-extract: false
