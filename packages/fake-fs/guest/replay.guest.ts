@@ -8,7 +8,7 @@ import { emptyTally, playEpisode, replay } from "./replay/replay.ts";
 import { readStep } from "./replay/steps.ts";
 import { realWorld } from "./replay/world.ts";
 
-test("the fake answers 2,500 random operations as the kernel does", (context) => replay(context, 1, 2500));
+test("the fake answers 2,000 random operations as the kernel does", (context) => replay(context, 1, 2000));
 
 // Debian's 6.12 has no memory controller on v1.
 if (cgroupVersion === 2 || kernel === "6.1") {

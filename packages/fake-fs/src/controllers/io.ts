@@ -72,7 +72,7 @@ function throttle(key: Key): ControlFile {
     write(cgroup, text) {
       const [disk, rest] = parseDisk(cgroup, text);
       const value = scanUnsigned(rest) ?? fail("EINVAL");
-      setLimits(cgroup, disk, { [key]: (value || U64_MAX) & UNLIMITED[key] });
+      setLimits(cgroup, disk, { [key]: least(value || U64_MAX, UNLIMITED[key]) });
     },
   };
 }

@@ -26,6 +26,8 @@ function v1Limit(key: "max" | "memsw" | "soft"): ControlFile {
       const previous = memory[key];
       const wanted = { ...memory, [key]: parseBytes(text, "-1") };
       if ((key !== "soft" && !cgroup.parent) || wanted.max > wanted.memsw) fail("EINVAL");
+      // Late 6.1 releases accept a soft limit and drop it.
+      if (key === "soft" && cgroup.machine.profile.since(6, 1)) return;
       memory[key] = wanted[key];
       if (key === "soft" || reclaim(cgroup)) return;
       memory[key] = previous;
