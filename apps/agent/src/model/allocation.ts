@@ -14,6 +14,8 @@ export interface Allocation {
   readonly DesiredTransition?: { readonly NoShutdownDelay?: boolean | null } | null;
   /** When set, the runner judges the allocation's health by its group's `update` block. */
   readonly DeploymentID?: string;
+  /** Outside a deployment, judge its health by the group's `migrate` block, as the servers need for a drain. */
+  readonly judgeByMigrate?: boolean;
   /** If that one is still stopping here, this one waits for it. */
   readonly PreviousAllocation?: string;
 }
@@ -51,7 +53,7 @@ export interface AllocationState {
   readonly ClientStatus: ClientStatus;
   readonly ClientDescription: string;
   readonly TaskStates: Readonly<Record<string, TaskState>>;
-  /** The verdict for one deployment, once there is one. */
+  /** The verdict for one deployment, once there is one. Under `judgeByMigrate` the id is empty. */
   readonly health?: { readonly deploymentId: string; readonly healthy: boolean; readonly atMs: number };
 }
 

@@ -7,9 +7,10 @@ import type { Allocation, AllocationState, TaskEvent } from "./allocation.ts";
 export interface NodeRunner {
   /**
    * Takes up the allocations of an earlier agent, finding their tasks alive or learning how they ended. Call it once,
-   * first, with every allocation that has not been collected.
+   * first, with every allocation that has not been collected. A task found dead starts again only once `mayRelaunch`
+   * resolves: Nomad's servers may have replaced it meanwhile.
    */
-  restore(allocations: readonly Allocation[]): Promise<void>;
+  restore(allocations: readonly Allocation[], options?: { readonly mayRelaunch?: Promise<void> }): Promise<void>;
   /**
    * Makes the node follow `allocation`: starts it, stops it, or updates it in place (limits, policies, deployment).
    * The caller has made it durable. Repeating a call changes nothing.

@@ -246,14 +246,16 @@ export class AllocationRunner implements RunningAllocation {
 
   #checkHealth(): void {
     this.#cancelHealthCheck?.();
-    const { DeploymentID: deploymentId, DesiredStatus, Job } = this.allocation;
-    const { Update } = groupOf(this.allocation);
+    const { DeploymentID, DesiredStatus, Job, judgeByMigrate } = this.allocation;
+    const { Update, Migrate } = groupOf(this.allocation);
+    const deploymentId = DeploymentID ?? "";
+    const strategy = deploymentId ? Update : judgeByMigrate && Migrate;
     const record = this.#record;
-    if (!deploymentId || !Update || Update.HealthCheck === "manual") return;
+    if (!strategy || strategy.HealthCheck === "manual") return;
     if (record.health?.deploymentId === deploymentId || DesiredStatus !== "run") return;
     const { clock } = this.#context;
     if (record.watched?.deploymentId !== deploymentId) record.watched = { deploymentId, sinceMs: clock.now() };
-    const verdict = judgeHealth(Job.Type, this.tasks, Update, record.watched.sinceMs, clock.now());
+    const verdict = judgeHealth(Job.Type, this.tasks, strategy, record.watched.sinceMs, clock.now());
     if (verdict.healthy === undefined) {
       if (!this.#stopping)
         this.#cancelHealthCheck = clock.after(verdict.lookAgainAtMs - clock.now(), () => this.#checkHealth());

@@ -12,7 +12,7 @@ export type HealthVerdict =
 export function judgeHealth(
   type: JobType,
   members: readonly Member[],
-  update: UpdateStrategy,
+  update: Pick<UpdateStrategy, "MinHealthyTime" | "HealthyDeadline">,
   sinceMs: number,
   nowMs: number,
 ): HealthVerdict {

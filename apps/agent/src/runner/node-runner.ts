@@ -66,12 +66,12 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
   }
 
   return {
-    async restore(allocations) {
+    async restore(allocations, { mayRelaunch } = {}) {
       const restored = allocations.map((allocation) =>
         add(allocation, options.store.load(allocation.ID) as AllocationRecord | undefined),
       );
       const tasks = restored.flatMap((runner) => runner.tasks).filter((task) => !isDead(task));
-      for (const task of tasks) await task.recover();
+      for (const task of tasks) await task.recover(mayRelaunch);
       await options.host.retain(new Set(tasks.map(({ workload }) => workload.runId)));
       const isWanted = (runner: AllocationRunner): boolean => runner.allocation.DesiredStatus === "run";
       for (const runner of [...restored.filter((old) => !isWanted(old)), ...restored.filter(isWanted)]) begin(runner);

@@ -28,6 +28,7 @@ type Intent = "restart" | "rewind" | "stop";
 const INTENTS: readonly (Intent | undefined)[] = [undefined, "restart", "rewind", "stop"];
 
 const EXIT_AFTER_KILL_MS = 30_000;
+const KEPT_EXIT_ARRIVES_MS = 1000;
 const LOG_FLUSH_MS = 5000;
 const LONGEST_RETRY_MS = 30_000;
 
@@ -39,6 +40,7 @@ export class TaskRunner {
   readonly #owner: TaskOwner;
   #process: TaskProcess | undefined;
   #recovered: TaskProcess | undefined;
+  #mayRelaunch: Promise<void> | undefined;
   #life: Promise<void> | undefined;
   #intent: Intent | undefined;
   #interrupt = new Latch();
@@ -67,8 +69,9 @@ export class TaskRunner {
   }
 
   /** Looks for the run of an earlier agent. `begin` or `stop` takes it from there. */
-  async recover(): Promise<void> {
+  async recover(mayRelaunch?: Promise<void>): Promise<void> {
     if (this.record.state.State === "dead") return;
+    this.#mayRelaunch = mayRelaunch;
     this.#recovered = await this.workload.recover();
     if (this.#recovered) this.record.progress = "launched";
   }
@@ -135,8 +138,11 @@ export class TaskRunner {
   async #live(): Promise<void> {
     const recovered = this.#recovered;
     this.#recovered = undefined;
-    if (recovered) await this.#supervise(recovered);
-    else if (this.record.state.State === "running" && !this.record.finished) await this.#conclude(undefined, {}, false);
+    if (recovered) {
+      if (this.#mayRelaunch) void this.#trustIfAlive(recovered);
+      await this.#supervise(recovered);
+    } else if (this.record.state.State === "running" && !this.record.finished)
+      await this.#conclude(undefined, {}, false);
     while (!this.record.finished && (await this.#waitForTurn())) {
       const process = await this.#context.queueStart(() => this.#start());
       if (process) await this.#supervise(process);
@@ -148,10 +154,17 @@ export class TaskRunner {
     this.#owner.writer.touch(0);
   }
 
+  /** A task that was found alive is ours to restart, whether or not the servers have answered by then. */
+  async #trustIfAlive(process: TaskProcess): Promise<void> {
+    await waitUpTo(this.#context.clock, KEPT_EXIT_ARRIVES_MS, process.exited, this.#context.detached);
+    if (this.#process === process) this.#mayRelaunch = undefined;
+  }
+
   /** Waits out the restart delay. False if the task should not start after all. */
   async #waitForTurn(): Promise<boolean> {
     const { clock, detached } = this.#context;
     const { restartAtMs } = this.record;
+    if (this.#mayRelaunch) await Promise.race([this.#mayRelaunch, this.#interrupt.promise]);
     if (restartAtMs !== undefined) await waitUpTo(clock, restartAtMs - clock.now(), this.#interrupt.promise);
     detached.throwIfAborted();
     if (this.#intent === "restart") this.#clearIntent();
