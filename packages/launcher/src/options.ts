@@ -22,7 +22,7 @@ export interface LaunchOptions {
   readonly root?: Root | undefined;
   /** Enters namespaces of a running process. With `mount` comes its root. */
   readonly join?: { readonly pid: number; readonly namespaces: readonly Namespace[] } | undefined;
-  /** All that the program may ever hold, such as `net_bind_service`. It holds them even as another user than root. */
+  /** All that the program may ever hold, such as `net_bind_service`, or `all`. It holds them as any user. */
   readonly capabilities?: readonly string[] | undefined;
   /** Makes set-user-ID bits and file capabilities void. */
   readonly noNewPrivileges?: boolean | undefined;
@@ -52,6 +52,8 @@ export interface Bind {
   readonly target?: string;
   /** The default is read-only, mounts below it included. */
   readonly writable?: boolean;
+  /** Never follows a symlink at `source` itself. Set it where others can write to the folder that holds `source`. */
+  readonly noFollow?: boolean;
 }
 
 export interface TerminalSize {

@@ -6,7 +6,7 @@ import {
   PR_SET_NO_NEW_PRIVS,
 } from "./constants.ts";
 import { LaunchError } from "./errors.ts";
-import { lastCapability } from "./features.ts";
+import { lastCapability, ownCapabilities } from "./features.ts";
 import type { LaunchOptions, UserIds } from "./options.ts";
 import { struct32, type Table } from "./table.ts";
 
@@ -49,12 +49,13 @@ function grant(table: Table, numbers: readonly number[]): void {
   const sets = struct32([low, low, low, high, high, high]);
   table.add("set capabilities", "capset", [struct32([CAPABILITY_VERSION_3, 0]), sets]);
   for (const number of numbers) {
-    table.add(`grant ${CAPABILITIES[number]}`, "prctl", [PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number]);
+    table.add(`grant the capability ${CAPABILITIES[number] ?? number}`, "prctl", [PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number]);
   }
 }
 
 /** Leaves out those that are newer than this kernel, where nothing asks for them. */
 function capabilityNumbers(names: readonly string[]): number[] {
+  if (names.includes("all")) return ownCapabilities();
   const numbers = names.map((name) => {
     const number = CAPABILITIES.indexOf(name.toLowerCase().replace(/^cap_/, ""));
     if (number < 0) throw new LaunchError(`${JSON.stringify(name)} is not a capability`, { code: "EINVAL" });

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { constants, existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { AT_FDCWD, DEFAULT_UMASK } from "./constants.ts";
 import { LaunchError } from "./errors.ts";
 import { canSetMountAttributes } from "./features.ts";
 import type { Bind, Root } from "./options.ts";
+import { DESCRIPTOR } from "./spawner-image.ts";
 import { struct64, type Table } from "./table.ts";
 
 // The first four have the same values as mount attributes.
@@ -18,6 +19,7 @@ const MS_PRIVATE = 0x40000;
 const INERT = MS_NOSUID | MS_NODEV | MS_NOEXEC;
 const MNT_DETACH = 2;
 const AT_RECURSIVE = 0x8000;
+const O_PATH = 0o10000000;
 const S_IFCHR = 0o020000;
 const S_IFREG = 0o100000;
 
@@ -64,10 +66,12 @@ export function buildRoot(table: Table, root: Root): void {
   table.attempt("umask", [DEFAULT_UMASK]);
 }
 
-function resolveBind({ source, target = source, writable = false }: Bind): ResolvedBind {
+function resolveBind({ source, target = source, writable = false, noFollow = false }: Bind): ResolvedBind {
   try {
-    const real = realpathSync.native(source);
-    return { source: real, target: resolve("/", target), writable, isDirectory: statSync(real).isDirectory() };
+    const real = noFollow ? resolve(realpathSync.native(dirname(source)), basename(source)) : realpathSync.native(source);
+    const stats = lstatSync(real);
+    if (stats.isSymbolicLink()) throw Object.assign(new Error("it is a symlink"), { code: "ELOOP" });
+    return { source: real, target: resolve("/", target), writable, noFollow, isDirectory: stats.isDirectory() };
   } catch (cause) {
     const { code = "EINVAL" } = cause as NodeJS.ErrnoException;
     throw new LaunchError(`cannot bind ${source} (${code})`, { code, cause });
@@ -108,7 +112,15 @@ function makeMountPoint(table: Table, path: string, isDirectory: boolean, made: 
 
 function mountBind(table: Table, bind: ResolvedBind): void {
   const { source, target } = bind;
-  table.add(`bind ${source} to ${target}`, "mount", [source, STAGE + target, 0, MS_BIND | MS_REC, 0]);
+  const binding = `bind ${source} to ${target}`;
+  if (bind.noFollow) {
+    // By descriptor, as the entry may have been swapped for a symlink since we looked.
+    table.add(binding, "openat", [AT_FDCWD, source, O_PATH | constants.O_NOFOLLOW]);
+    table.add(binding, "mount", [`${STAGE}/proc/self/fd/${DESCRIPTOR.scratch}`, STAGE + target, 0, MS_BIND | MS_REC, 0]);
+    table.attempt("close", [DESCRIPTOR.scratch]);
+  } else {
+    table.add(binding, "mount", [source, STAGE + target, 0, MS_BIND | MS_REC, 0]);
+  }
   if (bind.writable) return;
   const purpose = `make ${target} read-only`;
   if (canSetMountAttributes()) {

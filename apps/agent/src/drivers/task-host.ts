@@ -53,7 +53,7 @@ export interface LogFiles {
 
 /** What the `exec` driver adds. */
 export interface Isolation {
-  /** Becomes `/`. It holds `local`, `secrets` and `tmp`. */
+  /** Each of its entries, such as `local`, `secrets` and `tmp`, appears in `/`, which is itself a tmpfs. */
   readonly taskDirectory: string;
   /** Becomes `/alloc`. */
   readonly sharedDirectory: string;
@@ -63,7 +63,7 @@ export interface Isolation {
   readonly hidden: readonly string[];
   readonly privatePids: boolean;
   readonly privateIpc: boolean;
-  /** Lower-case names without `cap_`. */
+  /** Lower-case names without `cap_`, or `all`. */
   readonly capabilities: readonly string[];
 }
 

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import type { Membership } from "@cgwarden/core";
+import type { Journal, RunRecord } from "./journal.ts";
+import { LogPump } from "./logs/log-pump.ts";
+import { reopenFifo, STREAMS } from "./logs/pipes.ts";
+import { isRunning, oldestOf, type ProcessIdentity, signalIfPresent, whenEnded, writersTo } from "./processes.ts";
+import { Run } from "./run.ts";
+import type { RunContext } from "./start-run.ts";
+import type { TaskExit } from "./task-host.ts";
+
+/** Takes over a run that another host started. Its output resumes at the next byte; its exit code cannot be learnt. */
+export function adoptRun(id: string, process: ProcessIdentity, { logs, exit }: RunRecord, context: RunContext): Run {
+  const pumps = STREAMS.flatMap((stream) => {
+    const pipe = logs && context.journal && reopenFifo(context.journal.fifoPath(id, stream));
+    return logs && pipe !== undefined ? [new LogPump(pipe, logs, stream, context.notify)] : [];
+  });
+  const exited = exit ? Promise.resolve(exit) : whenEnded(process).then((): TaskExit => ({}));
+  return new Run({
+    process,
+    exited,
+    pumps,
+    signal(signal) {
+      if (isRunning(process)) signalIfPresent(process.pid, signal);
+    },
+    forget: context.forget,
+  });
+}
+
+/** The main process of a run whose host died between starting it and writing its pid down. */
+export function findUnrecorded(id: string, { cgroup }: RunRecord, journal: Journal): ProcessIdentity | undefined {
+  return oldestOf(cgroup ? membersOf(cgroup) : writersTo(STREAMS.map((stream) => journal.fifoPath(id, stream))));
+}
+
+function membersOf(cgroup: Membership): number[] {
+  // On v1 one of the folders may be the cpuset that all sharing tasks are in, so only those in every one count.
+  const lists = (cgroup.version === 2 ? [cgroup.directory] : cgroup.directories).map((directory) => {
+    const path = `${directory}/cgroup.procs`;
+    return existsSync(path) ? (readFileSync(path, "utf8").match(/\d+/g) ?? []).map(Number) : [];
+  });
+  return (lists[0] ?? []).filter((pid) => lists.every((list) => list.includes(pid)));
+}

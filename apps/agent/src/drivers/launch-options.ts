@@ -1,0 +1,56 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Bind, type LaunchOptions, lookupUser, type Namespace, type Root, type UserIds } from "@cgwarden/launcher";
+import type { Isolation, TaskLaunch } from "./task-host.ts";
+
+export type TaskOptions = LaunchOptions & { readonly user: UserIds | undefined };
+
+const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const PROVIDED = ["/proc", "/sys", "/dev", "/alloc"];
+
+/** How a task's main process starts. */
+export async function optionsForStart(task: TaskLaunch): Promise<TaskOptions> {
+  const options = await commonOptions(task);
+  const { isolation } = task;
+  return isolation ? { ...options, namespaces: namespacesOf(isolation), root: rootOf(isolation) } : options;
+}
+
+/** How a further process starts beside the main one, which is `pid`. */
+export async function optionsForExec(task: TaskLaunch, pid: number): Promise<TaskOptions> {
+  const options = await commonOptions(task);
+  return task.isolation ? { ...options, join: { pid, namespaces: namespacesOf(task.isolation) } } : options;
+}
+
+async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
+  const user = task.user === undefined ? undefined : await lookupUser(task.user);
+  const account = user?.name === undefined ? {} : { HOME: user.home, USER: user.name, LOGNAME: user.name };
+  return {
+    user,
+    env: { ...account, ...task.env },
+    cwd: task.cwd,
+    searchPath: [...task.searchFirst, ...(task.env.PATH ?? DEFAULT_PATH).split(":")],
+    cgroup: task.cgroup && { membership: task.cgroup },
+    oomScoreAdj: task.oomScoreAdj,
+    capabilities: task.isolation?.capabilities,
+    noNewPrivileges: task.isolation !== undefined,
+  };
+}
+
+function namespacesOf({ privatePids, privateIpc }: Isolation): Namespace[] {
+  return ["mount", ...(privatePids ? (["pid"] as const) : []), ...(privateIpc ? (["ipc"] as const) : [])];
+}
+
+function rootOf(isolation: Isolation): Root {
+  const binds: Bind[] = Object.entries(isolation.readOnlyBinds)
+    .filter(([source]) => existsSync(source))
+    .map(([source, target]) => ({ source, target: resolve("/", target) }));
+  const taken = new Set([...PROVIDED, ...binds.map((bind) => bind.target)]);
+  binds.push({ source: isolation.sharedDirectory, target: "/alloc", writable: true, noFollow: true });
+  // The task's user owns this folder, so any entry may be a symlink to something of the host's.
+  for (const entry of readdirSync(isolation.taskDirectory, { withFileTypes: true })) {
+    const target = `/${entry.name}`;
+    if (taken.has(target) || !(entry.isDirectory() || entry.isFile())) continue;
+    binds.push({ source: join(isolation.taskDirectory, entry.name), target, writable: true, noFollow: true });
+  }
+  return { binds, hidden: isolation.hidden };
+}

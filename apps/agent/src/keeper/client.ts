@@ -1,0 +1,179 @@
+import { closeSync } from "node:fs";
+import type { Release } from "@cgwarden/core";
+import { reopenFifo, STREAMS } from "../drivers/logs/pipes.ts";
+import type { TaskExit, TaskHost, TaskLaunch, TaskProcess } from "../drivers/task-host.ts";
+import type { Connection } from "./connection.ts";
+import { Link } from "./link.ts";
+import { fifoPath, type KeeperDirectory, openKeeperDirectory } from "./paths.ts";
+import type { KeeperEvent } from "./protocol.ts";
+import { RemoteSessions } from "./remote-session.ts";
+
+export interface KeeperOptions {
+  /** A folder for the keeper alone. It is made private. */
+  readonly directory: string;
+  /** Something else, such as systemd, starts the keeper: wait for it, and never start one. */
+  readonly external?: boolean;
+  /** For the agent's log. */
+  onProblem?(message: string): void;
+}
+
+export interface Keeper extends TaskHost {
+  /** Of the present keeper. */
+  readonly pid: number;
+}
+
+/** Joins the keeper in `directory`, starting one if need be. */
+export async function connectKeeper(options: KeeperOptions): Promise<Keeper> {
+  const keeper = new KeeperClient(options);
+  try {
+    await keeper.connect();
+    return keeper;
+  } catch (error) {
+    await keeper.close();
+    throw error;
+  }
+}
+
+interface Followed {
+  readonly task: TaskLaunch;
+  readonly exited: Promise<TaskExit>;
+  readonly settle: (exit: TaskExit) => void;
+  /** Set once the keeper has confirmed the run: its FIFOs, held so that unread output outlasts keeper and task. */
+  fifos?: number[];
+}
+
+class KeeperClient implements Keeper {
+  readonly #directory: KeeperDirectory;
+  readonly #link: Link;
+  readonly #sessions: RemoteSessions;
+  readonly #followed = new Map<string, Followed>();
+  readonly #listeners = new Set<(id: string, message: string) => void>();
+  #closed: Promise<void> | undefined;
+
+  constructor({ directory, external = false, onProblem = () => {} }: KeeperOptions) {
+    this.#directory = openKeeperDirectory(directory);
+    this.#sessions = new RemoteSessions(this.#directory.socket);
+    this.#link = new Link({
+      directory: this.#directory,
+      external,
+      onProblem,
+      onEvent: (event) => this.#handle(event),
+      onConnected: (connection) => this.#followAgain(connection),
+    });
+  }
+
+  get pid(): number {
+    return this.#link.pid;
+  }
+
+  async connect(): Promise<void> {
+    await this.#link.connection();
+  }
+
+  async start(task: TaskLaunch): Promise<TaskProcess> {
+    return (await this.#follow(task, () => this.#link.call("start", task))) as TaskProcess;
+  }
+
+  recover(task: TaskLaunch, cgroupPids: readonly number[]): Promise<TaskProcess | undefined> {
+    return this.#follow(task, () => this.#link.call("recover", task, cgroupPids, false));
+  }
+
+  retain(ids: ReadonlySet<string>): Promise<void> {
+    return this.#link.call("retain", [...ids]);
+  }
+
+  mountSecrets(directory: string): Promise<void> {
+    return this.#link.call("mountSecrets", directory);
+  }
+
+  unmountSecrets(directory: string): Promise<void> {
+    return this.#link.call("unmountSecrets", directory);
+  }
+
+  onNotice(listener: (id: string, message: string) => void): Release {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#link.close().then(() => {
+      for (const id of this.#followed.keys()) this.#forget(id);
+      this.#directory.close();
+    });
+    return this.#closed;
+  }
+
+  async #follow(task: TaskLaunch, ask: () => Promise<{ pid: number } | undefined>): Promise<TaskProcess | undefined> {
+    const { id } = task;
+    // Entered before asking, as the exit may come before the answer.
+    const followed = this.#followed.get(id) ?? newFollowed(task);
+    this.#followed.set(id, followed);
+    try {
+      const answer = await ask();
+      if (answer === undefined) return undefined;
+      followed.fifos ??= this.#holdFifos(task);
+      return this.#processOf(id, answer.pid, followed.exited);
+    } finally {
+      if (followed.fifos === undefined) this.#followed.delete(id);
+    }
+  }
+
+  #holdFifos({ id, logs }: TaskLaunch): number[] {
+    return (logs ? STREAMS : []).flatMap((stream) => {
+      try {
+        return reopenFifo(fifoPath(this.#directory.path, id, stream)) ?? [];
+      } catch (error) {
+        // The task is running, so this must not look like a failed start.
+        this.#notify(id, `the last lines of ${stream} would be lost if the keeper died: ${(error as Error).message}`);
+        return [];
+      }
+    });
+  }
+
+  #processOf(id: string, pid: number, exited: Promise<TaskExit>): TaskProcess {
+    const link = this.#link;
+    return {
+      pid,
+      exited,
+      signal: (signal) => link.call("signal", id, signal),
+      killTree: () => link.call("killTree", id),
+      stats: () => link.call("stats", id),
+      exec: async (request) => this.#sessions.open(await link.connection(), id, request),
+      flushLogs: () => link.call("flushLogs", id),
+      acknowledge: () => link.call("acknowledge", id).finally(() => this.#forget(id)),
+    };
+  }
+
+  async #followAgain(connection: Connection): Promise<void> {
+    void connection.closed.then(() => this.#sessions.endAll());
+    const confirmed = [...this.#followed.values()].filter((followed) => followed.fifos !== undefined);
+    await Promise.all(
+      confirmed.map(async ({ task, settle }) => {
+        if ((await connection.call("recover", task, [], true)) === undefined) settle({});
+      }),
+    );
+  }
+
+  #handle(event: KeeperEvent): void {
+    if (event.event === "exit") this.#followed.get(event.id)?.settle(event.exit);
+    else if (event.event === "sessionExit") this.#sessions.ended(event.session, event.exit);
+    else if (event.event === "notice") this.#notify(event.id, event.message);
+  }
+
+  #notify(id: string, message: string): void {
+    for (const listener of this.#listeners) listener(id, message);
+  }
+
+  #forget(id: string): void {
+    for (const fifo of this.#followed.get(id)?.fifos ?? []) closeSync(fifo);
+    this.#followed.delete(id);
+  }
+}
+
+function newFollowed(task: TaskLaunch): Followed {
+  let settle: (exit: TaskExit) => void = () => {};
+  const exited = new Promise<TaskExit>((resolve) => {
+    settle = resolve;
+  });
+  return { task, exited, settle };
+}

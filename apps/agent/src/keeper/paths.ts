@@ -1,0 +1,31 @@
+import { closeSync, constants, fchmodSync, fstatSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import type { StreamName } from "../drivers/logs/pipes.ts";
+
+/** The keeper's folder. Whoever can reach the socket in it can run anything as the keeper's user. */
+export interface KeeperDirectory {
+  readonly path: string;
+  /** Goes through a descriptor, since a socket's path is limited to 107 bytes and a data folder's is not. */
+  readonly socket: string;
+  close(): void;
+}
+
+export function openKeeperDirectory(path: string): KeeperDirectory {
+  mkdirSync(path, { recursive: true, mode: 0o711 });
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_DIRECTORY);
+  const { uid } = fstatSync(descriptor);
+  if (uid !== process.geteuid?.()) {
+    closeSync(descriptor);
+    throw new Error(`${path} belongs to user ${uid}; run the agent and the keeper as that user, or change its owner`);
+  }
+  fchmodSync(descriptor, 0o700);
+  return { path: realpathSync(path), socket: `/proc/self/fd/${descriptor}/socket`, close: () => closeSync(descriptor) };
+}
+
+export function fifoPath(directory: string, id: string, stream: StreamName): string {
+  return runFile(directory, id, `.${stream}`);
+}
+
+export function runFile(directory: string, id: string, suffix: string): string {
+  if (id.includes("/")) throw Object.assign(new Error(`${JSON.stringify(id)} cannot name a run`), { code: "EINVAL" });
+  return `${directory}/${id}${suffix}`;
+}
