@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { GroupSummary, JobRef, JobSummary, JobVersion } from "../records.ts";
+import type { GroupSummary, JobRef, JobSummary, JobVersion, PlacedAllocation } from "../records.ts";
 import type { SchedulerState } from "../types.ts";
 import type { Indexes } from "./indexes.ts";
 import type { JobHead, RowMaps, Tables } from "./tables.ts";
@@ -28,7 +28,14 @@ export function versionsOf(tables: Tables, head: JobHead): JobVersion[] {
 const COLUMNS = { pending: "Starting", running: "Running", complete: "Complete", failed: "Failed" } as const;
 
 function summarise(tables: Tables, head: JobHead): JobSummary {
-  const { job } = tables.version(head);
+  return countAllocations(tables.version(head).job, tables.of(head).allocations.values(), head);
+}
+
+export function countAllocations(
+  job: Job,
+  allocations: Iterable<PlacedAllocation>,
+  head: Pick<JobHead, "ModifyIndex" | "queued" | "forgotten">,
+): JobSummary {
   const groups = new Map<string, Record<keyof GroupSummary, number>>();
   const queued = new Map(Object.entries(head.queued));
   for (const { Name } of job.TaskGroups) {
@@ -36,13 +43,13 @@ function summarise(tables: Tables, head: JobHead): JobSummary {
     groups.set(Name, { Queued: queued.get(Name) ?? 0, Starting: 0, Running: 0, Complete, Failed, Lost: 0, Unknown: 0 });
   }
   let { ModifyIndex } = head;
-  for (const allocation of tables.of(head).allocations.values()) {
+  for (const allocation of allocations) {
     const counts = groups.get(allocation.TaskGroup);
     if (!counts || allocation.Job.CreateIndex !== job.CreateIndex) continue;
     counts[COLUMNS[allocation.state.ClientStatus]]++;
     ModifyIndex = Math.max(ModifyIndex, allocation.ModifyIndex);
   }
-  const { Namespace, JobID } = head;
+  const { Namespace, ID: JobID } = job;
   return { Namespace, JobID, Summary: Object.fromEntries(groups), CreateIndex: job.CreateIndex, ModifyIndex };
 }
 
