@@ -15,9 +15,13 @@ export function createMemoryStore(): Store {
     },
     values: (table) => [...rows(table).values()].map((text) => JSON.parse(text)),
     async write(changes) {
-      for (const { table, key, value } of changes) {
-        if (value === undefined) rows(table).delete(key);
-        else rows(table).set(key, JSON.stringify(value));
+      const encoded = changes.map(({ value, ...place }) => ({
+        ...place,
+        text: JSON.stringify(value) as string | undefined,
+      }));
+      for (const { table, key, text } of encoded) {
+        if (text === undefined) rows(table).delete(key);
+        else rows(table).set(key, text);
       }
     },
     close: async () => {},
