@@ -2,7 +2,7 @@ import { defineConfig } from "tsup";
 
 // Workspace packages and other devDependencies are bundled; only the native `dependencies` stay outside.
 export default defineConfig({
-  entry: { cli: "src/cli.ts" },
+  entry: { cli: "src/cli.ts", keeper: "src/keeper/main.ts" },
   format: "esm",
   target: "node20",
   clean: true,

@@ -49,7 +49,11 @@ function grant(table: Table, numbers: readonly number[]): void {
   const sets = struct32([low, low, low, high, high, high]);
   table.add("set capabilities", "capset", [struct32([CAPABILITY_VERSION_3, 0]), sets]);
   for (const number of numbers) {
-    table.add(`grant the capability ${CAPABILITIES[number] ?? number}`, "prctl", [PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number]);
+    table.add(`grant the capability ${CAPABILITIES[number] ?? number}`, "prctl", [
+      PR_CAP_AMBIENT,
+      PR_CAP_AMBIENT_RAISE,
+      number,
+    ]);
   }
 }
 

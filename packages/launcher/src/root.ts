@@ -68,7 +68,9 @@ export function buildRoot(table: Table, root: Root): void {
 
 function resolveBind({ source, target = source, writable = false, noFollow = false }: Bind): ResolvedBind {
   try {
-    const real = noFollow ? resolve(realpathSync.native(dirname(source)), basename(source)) : realpathSync.native(source);
+    const real = noFollow
+      ? resolve(realpathSync.native(dirname(source)), basename(source))
+      : realpathSync.native(source);
     const stats = lstatSync(real);
     if (stats.isSymbolicLink()) throw Object.assign(new Error("it is a symlink"), { code: "ELOOP" });
     return { source: real, target: resolve("/", target), writable, noFollow, isDirectory: stats.isDirectory() };
@@ -116,7 +118,13 @@ function mountBind(table: Table, bind: ResolvedBind): void {
   if (bind.noFollow) {
     // By descriptor, as the entry may have been swapped for a symlink since we looked.
     table.add(binding, "openat", [AT_FDCWD, source, O_PATH | constants.O_NOFOLLOW]);
-    table.add(binding, "mount", [`${STAGE}/proc/self/fd/${DESCRIPTOR.scratch}`, STAGE + target, 0, MS_BIND | MS_REC, 0]);
+    table.add(binding, "mount", [
+      `${STAGE}/proc/self/fd/${DESCRIPTOR.scratch}`,
+      STAGE + target,
+      0,
+      MS_BIND | MS_REC,
+      0,
+    ]);
     table.attempt("close", [DESCRIPTOR.scratch]);
   } else {
     table.add(binding, "mount", [source, STAGE + target, 0, MS_BIND | MS_REC, 0]);

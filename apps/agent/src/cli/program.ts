@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
+import { addKeeperCommand } from "./commands/keeper.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
 export function buildProgram(): Command {
@@ -9,5 +10,6 @@ export function buildProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
+  addKeeperCommand(program);
   return program;
 }

@@ -113,7 +113,8 @@ export class LocalHost implements TaskHost {
     const context = this.#contextFor(id);
     context.record({ logs, cgroup, process });
     const run = adoptRun(id, process, { logs }, context);
-    if (logs && !run.hasLogs) this.#possibleLosses.set(id, "the task's log pipes are gone; restart it to get logs again");
+    if (logs && !run.hasLogs)
+      this.#possibleLosses.set(id, "the task's log pipes are gone; restart it to get logs again");
     this.#runs.set(id, run);
     return run;
   }

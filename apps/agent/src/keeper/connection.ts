@@ -11,6 +11,7 @@ import {
 } from "./protocol.ts";
 
 const GREETING_TIMEOUT_MS = 30_000;
+const CLOSE_TIMEOUT_MS = 2000;
 
 /** The keeper is not there, or went away before it answered. */
 export class KeeperGoneError extends Error {
@@ -46,7 +47,10 @@ export class Connection {
         reject(error);
         socket.destroy();
       };
-      const timer = setTimeout(() => refuse(new Error("the keeper does not answer; is it stopped?")), GREETING_TIMEOUT_MS);
+      const timer = setTimeout(
+        () => refuse(new Error("the keeper does not answer; is it stopped?")),
+        GREETING_TIMEOUT_MS,
+      );
       socket.on("close", () => refuse(new KeeperGoneError("no keeper is listening")));
       receive<Greeting | Reply | KeeperEvent>(socket, (message) => {
         if ("call" in message) this.#pending.get(message.call)?.(message);
@@ -65,7 +69,10 @@ export class Connection {
     return !this.#socket.destroyed;
   }
 
-  call<Name extends keyof Methods>(method: Name, ...args: Parameters<Methods[Name]>): Promise<ReturnType<Methods[Name]>> {
+  call<Name extends keyof Methods>(
+    method: Name,
+    ...args: Parameters<Methods[Name]>
+  ): Promise<ReturnType<Methods[Name]>> {
     return new Promise((resolve, reject) => {
       const call = ++this.#lastCall;
       const settle = (reply: Reply | undefined): void => {
@@ -80,9 +87,12 @@ export class Connection {
     });
   }
 
-  close(): Promise<void> {
-    this.#socket.destroy();
-    return this.closed;
+  /** Lets the keeper read and answer what has been sent, such as a last acknowledgement. */
+  async close(): Promise<void> {
+    const timer = setTimeout(() => this.#socket.destroy(), CLOSE_TIMEOUT_MS);
+    this.#socket.end();
+    await this.closed;
+    clearTimeout(timer);
   }
 }
 

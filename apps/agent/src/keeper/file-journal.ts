@@ -18,7 +18,9 @@ export class FileJournal implements Journal {
   }
 
   load(): ReturnType<Journal["load"]> {
-    const ids = readdirSync(this.#directory).flatMap((name) => (name.endsWith(SUFFIX) ? name.slice(0, -SUFFIX.length) : []));
+    const ids = readdirSync(this.#directory).flatMap((name) =>
+      name.endsWith(SUFFIX) ? name.slice(0, -SUFFIX.length) : [],
+    );
     return new Map(
       ids.map((id) => {
         const lines = readFileSync(runFile(this.#directory, id, SUFFIX), "utf8").split("\n");

@@ -40,7 +40,10 @@ export class Link {
   }
 
   /** For calls that are safe to repeat. */
-  async call<Name extends keyof Methods>(method: Name, ...args: Parameters<Methods[Name]>): Promise<ReturnType<Methods[Name]>> {
+  async call<Name extends keyof Methods>(
+    method: Name,
+    ...args: Parameters<Methods[Name]>
+  ): Promise<ReturnType<Methods[Name]>> {
     for (let sends = 1; ; sends++) {
       try {
         return await (await this.connection()).call(method, ...args);

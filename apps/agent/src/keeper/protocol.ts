@@ -69,7 +69,10 @@ export function receive<Message>(socket: Socket, listener: (message: Message) =>
   const onData = (chunk: Buffer): void => {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0 && !socket.destroyed; end = chunk.indexOf(NEWLINE, start)) {
-      const line = parts.length === 0 ? chunk.toString("utf8", start, end) : Buffer.concat([...parts, chunk.subarray(start, end)]).toString();
+      const line =
+        parts.length === 0
+          ? chunk.toString("utf8", start, end)
+          : Buffer.concat([...parts, chunk.subarray(start, end)]).toString();
       parts = [];
       partBytes = 0;
       start = end + 1;

@@ -123,7 +123,8 @@ export class LogPump {
     const bytes = this.#read(length);
     let written = 0;
     try {
-      while (written < bytes) written += writeSync(room.descriptor, scratch, written, bytes - written, room.offset + written);
+      while (written < bytes)
+        written += writeSync(room.descriptor, scratch, written, bytes - written, room.offset + written);
     } catch (error) {
       this.#file.wrote(written);
       this.#droppedBytes += bytes - written;
@@ -137,7 +138,9 @@ export class LogPump {
     if (this.#isNoticeDue()) {
       this.#lastNoticeMs = performance.now();
       const cause = code === "ENOSPC" || code === "EDQUOT" ? `the disk is full (${code})` : code;
-      this.#notify(`cannot write ${this.#stream} to ${this.#directory}: ${cause}; output is dropped until that is mended`);
+      this.#notify(
+        `cannot write ${this.#stream} to ${this.#directory}: ${cause}; output is dropped until that is mended`,
+      );
     }
     const bytes = this.#read(scratch.length);
     this.#droppedBytes += bytes;
