@@ -286,6 +286,12 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/linux':
+        specifier: workspace:^
+        version: link:../linux
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/cg1:
     dependencies:
@@ -378,6 +384,12 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../fake-fs
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/hcl:
     devDependencies:

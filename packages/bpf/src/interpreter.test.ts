@@ -14,6 +14,7 @@ test.each([
   ["signed division rounds towards zero", 2n ** 32n - 3n, [move("w0", -7), alu("w0", "s/=", 2)]],
   ["a shift count wraps at the width", 2n, [move("r0", 1), move("r2", 33), alu("w0", "<<=", "w2")]],
   ["an arithmetic shift keeps the sign", 0xffff_fffen, [move("w0", -8), alu("w0", "s>>=", 2)]],
+  ["a register xored with itself is zero, as in a blinded program", 0n, [alu("r0", "^=", "r0")]],
   ["negation is in two's complement", 0xffff_ffffn, [move("w0", 1), negate("w0")]],
   ["a signed move extends the low bits", 0xffff_ff80n, [move("r2", 0x180), moveSigned("w0", "w2", 8)]],
   ["a byte swap drops the bits above its width", 0x3412n, [move("r0", 0xff_1234), swapBytes("r0", "bswap", 16)]],

@@ -64,8 +64,10 @@ class Machine {
   }
 
   #calculate(instruction: Instruction, bits: number): bigint {
-    const { opcode, destination, offset } = instruction;
+    const { opcode, destination, source, offset } = instruction;
     const code = opcode & op.OPERATION_MASK;
+    // A kernel that blinds constants writes zero as `r0 ^= r0`, whatever r0 held.
+    if (code === op.ALU["^="] && opcode & op.FROM_REGISTER && source === destination) return 0n;
     if (code === op.BYTE_SWAP) return this.#swapBytes(instruction, bits);
     const operator = code === op.NEGATE ? "*=" : (op.nameOf(op.ALU, code) ?? this.#unknown());
     let left = operator === "=" ? 0n : BigInt.asUintN(bits, this.#read(destination));

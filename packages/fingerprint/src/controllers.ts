@@ -22,6 +22,8 @@ const BUILD_OPTION: Readonly<Record<string, string>> = {
   blkio: "BLK_CGROUP",
   devices: "CGROUP_DEVICE",
 };
+/** A kernel may be built without the v1 half of these. */
+const OPTIONAL_ON_V1 = ["memory", "cpuset"];
 const BOOT_V2 = "boot with systemd.unified_cgroup_hierarchy=1 cgroup_no_v1=all, so that every controller is on v2";
 
 /** The controllers that the chosen version can use. */
@@ -43,18 +45,26 @@ export function findMissingControllers(host: DetectedCgroups, files: HostFiles =
 }
 
 interface KernelControllers {
-  /** `/proc/cgroups`, which uses v1's names and from Linux 6.12 omits controllers built without v1 support. */
+  /** `/proc/cgroups`, which uses v1's names. */
   readonly table: ReadonlyMap<string, { readonly onV1: boolean; readonly enabled: boolean }>;
   bootOption(name: string): string[];
+  /** Whether the kernel is known to have been built without the controller's v1 half. */
+  lacksV1(controller: string): boolean;
 }
 
 function readKernelControllers(files: HostFiles): KernelControllers {
   const rows = (readText(files, "/proc/cgroups") ?? "").matchAll(/^(\w+)\s+(\d+)\s+\d+\s+(\d)/gm);
   const commandLine = readWords(files, "/proc/cmdline");
+  const table = new Map(
+    [...rows].map(([, name = "", id, enabled]) => [name, { onV1: id !== "0", enabled: enabled !== "0" }]),
+  );
+  const config = readText(files, `/boot/config-${readText(files, "/proc/sys/kernel/osrelease")}`) ?? "";
   return {
-    table: new Map(
-      [...rows].map(([, name = "", id, enabled]) => [name, { onV1: id !== "0", enabled: enabled !== "0" }]),
-    ),
+    table,
+    // Some kernels leave such a controller out of the table; others, such as Debian's 6.12, list it all the same.
+    lacksV1: (name) =>
+      OPTIONAL_ON_V1.includes(name) &&
+      ((table.size > 0 && !table.has(name)) || config.includes(`# CONFIG_${BUILD_OPTION[name]}_V1 is not set`)),
     bootOption: (name) =>
       commandLine
         .filter((word) => word.startsWith(`${name}=`))
@@ -77,10 +87,10 @@ function explain(
 
   const holder = hierarchies.find(({ controllers }) => controllers.includes(v1Name));
   if (holder) {
-    const split = ["memory", "cpuset"].filter((name) => kernel.table.size > 0 && !kernel.table.has(name));
-    const noWayBack = split.length > 0 ? `, and this kernel has no v1 support for ${split.join(" and ")}` : "";
-    const cause = `is on cgroup v1 at ${holder.mountPoint}, while ${unified?.controllers.join(", ") || "the rest"} are on v2`;
-    return ["other-version", cause + noWayBack, BOOT_V2];
+    const onV2 = OPTIONAL_ON_V1.filter((name) => unified?.controllers.includes(name));
+    const kernels = onV2.every(kernel.lacksV1) ? "because this kernel has" : "as happens when a kernel has";
+    const why = `, while ${onV2.join(" and ")} stayed on v2, ${kernels} no v1 support for ${onV2.length > 1 ? "them" : "it"}`;
+    return ["other-version", `is on cgroup v1 at ${holder.mountPoint}${onV2.length > 0 ? why : ""}`, BOOT_V2];
   }
   if (row?.enabled === false || named("cgroup_disable")) {
     const remedy = `take ${controller} out of cgroup_disable= on the kernel command line and reboot`;
@@ -102,12 +112,13 @@ function explain(
   if (named("cgroup_no_v1") || kernel.bootOption("cgroup_no_v1").includes("all")) {
     return ["other-version", "is kept off v1 by cgroup_no_v1=", `remove that boot option, or ${BOOT_V2}`];
   }
+  if (kernel.lacksV1(controller)) return ["other-version", `has no v1 support in this kernel (${option}_V1)`, BOOT_V2];
   if (row) {
     const path = `/sys/fs/cgroup/${controller}`;
-    return ["not-mounted", "is not mounted", `mkdir -p ${path} && mount -t cgroup -o ${controller} cgroup ${path}`];
-  }
-  if (unified?.controllers.includes(v2Name) || controller === "memory" || controller === "cpuset") {
-    return ["other-version", `has no v1 support in this kernel (${option}_V1)`, BOOT_V2];
+    const mount = `mkdir -p ${path} && mount -t cgroup -o ${controller} cgroup ${path}`;
+    if (!OPTIONAL_ON_V1.includes(controller)) return ["not-mounted", "is not mounted", mount];
+    const cause = `is not mounted, or has no v1 support in this kernel (${option}_V1)`;
+    return ["not-mounted", cause, `try ${mount}; if that fails, ${BOOT_V2}`];
   }
   return ["not-built", "is not in this kernel", `use a kernel built with ${option}`];
 }
