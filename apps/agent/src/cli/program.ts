@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
+import { addFingerprintCommand } from "./commands/fingerprint.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
@@ -11,5 +12,6 @@ export function buildProgram(): Command {
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   addKeeperCommand(program);
+  addFingerprintCommand(program);
   return program;
 }
