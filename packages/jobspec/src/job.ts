@@ -42,7 +42,7 @@ export type List<T> = readonly T[] | null;
 export type StringMap = Readonly<Record<string, string>> | null;
 export type Block = Readonly<Record<string, unknown>>;
 
-/** A job as it was written, with no defaults: what `nomad job run -output` prints. Absent fields are left out. */
+/** A job as it was written, with no defaults: what `nomad job run -output` prints. An absent field is null or zero. */
 export type ParsedJob = AsWritten<Job> & {
   readonly Reschedule?: AsWritten<ReschedulePolicy> | null;
   readonly Migrate?: AsWritten<MigrateStrategy> | null;

@@ -1,0 +1,3 @@
+export function fileFunctions(_baseDir: string | undefined): Record<string, never> {
+  return {};
+}

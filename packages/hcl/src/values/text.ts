@@ -1,0 +1,26 @@
+/** HCL keeps every string in Unicode's composed form. */
+export function normalize(text: string): string {
+  return /[\u0300-\uffff]/.test(text) ? text.normalize("NFC") : text;
+}
+
+/** Orders by code point, as Go does. JavaScript's own order puts surrogate pairs too early. */
+export function compareText(a: string, b: string): number {
+  if (a === b) return 0;
+  if (/[\ud800-\udbff]/.test(a) || /[\ud800-\udbff]/.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : 1;
+}
+
+/** What a reader would call the characters of a text. */
+export function characters(text: string): string[] {
+  if (!/[\u0300-\uffff]|\r/.test(text)) return text.split("");
+  const segmenter = new Intl.Segmenter();
+  const result: string[] = [];
+  // In pieces, because each step of the segmenter costs as much as its whole input.
+  for (let at = 0; at < text.length; ) {
+    const piece = Array.from(segmenter.segment(text.slice(at, at + 256)), ({ segment }) => segment);
+    if (at + 256 < text.length && piece.length > 2) piece.length -= 2;
+    for (const segment of piece) at += segment.length;
+    result.push(...piece);
+  }
+  return result;
+}

@@ -1,0 +1,61 @@
+import { regexMatches } from "@cgwarden/hcl";
+import type { Constraint } from "../job.ts";
+import type { Resolver } from "./interpolate.ts";
+import { inVersionRange } from "./version.ts";
+
+/** One side of a constraint: a node's value for `${...}`, and otherwise the text itself. */
+export function resolveTarget(target: string, resolve: Resolver): string | undefined {
+  if (!target.startsWith("${")) return target;
+  return /^\$\{(attr|meta|node)\./.test(target) ? resolve(target.slice(2).replace(/\}$/, "")) : undefined;
+}
+
+/** Whether a node passes. `distinct_hosts` and `distinct_property` depend on what runs there, so they always pass. */
+export function meetsConstraint({ LTarget, Operand, RTarget }: Constraint, resolve: Resolver): boolean {
+  const [left, right] = [resolveTarget(LTarget, resolve), resolveTarget(RTarget, resolve)];
+  if (Operand === "distinct_hosts" || Operand === "distinct_property") return true;
+  if (Operand === "is_set" || Operand === "is_not_set") return (left !== undefined) === (Operand === "is_set");
+  if (Operand === "!=" || Operand === "not") return (left ?? "") !== (right ?? "");
+  if (left === undefined || right === undefined) return false;
+  switch (Operand) {
+    case "=":
+    case "==":
+    case "is":
+      return left === right;
+    case "<":
+    case "<=":
+    case ">":
+    case ">=": {
+      const order = compare(left, right);
+      return order === 0 ? Operand.endsWith("=") : order < 0 === Operand.startsWith("<");
+    }
+    case "version":
+    case "semver":
+      return inVersionRange(left, right, Operand);
+    case "regexp":
+      return regexMatches(right, left);
+    case "set_contains":
+    case "set_contains_all":
+      return members(right).every((member) => members(left).includes(member));
+    case "set_contains_any":
+      return members(right).some((member) => members(left).includes(member));
+    default:
+      return false;
+  }
+}
+
+/** As Nomad shows it: `${attr.kernel.name} = linux`. */
+export function describeConstraint({ LTarget, Operand, RTarget }: Constraint): string {
+  return `${LTarget} ${Operand} ${RTarget}`.trim();
+}
+
+function members(list: string): string[] {
+  return list.split(",").map((member) => member.trim());
+}
+
+/** As integers if both are, else as decimals if both are, else as text. */
+function compare(left: string, right: string): number {
+  const both = (pattern: RegExp): boolean => pattern.test(left) && pattern.test(right);
+  if (both(/^[+-]?\d{1,30}$/)) return Number(BigInt(left) - BigInt(right));
+  if (both(/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i)) return Number(left) - Number(right);
+  return Buffer.compare(Buffer.from(left), Buffer.from(right));
+}
