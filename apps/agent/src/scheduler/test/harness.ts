@@ -90,7 +90,7 @@ function puppetRunner() {
   return { runner, known, applied, report };
 }
 
-export async function bench(options: Partial<SchedulerOptions> = {}) {
+export async function harness(options: Partial<SchedulerOptions> = {}) {
   const clock = createVirtualClock();
   const memory = createMemoryStore();
   const disk = { full: false, writes: 0 };
