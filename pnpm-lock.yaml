@@ -261,6 +261,9 @@ importers:
       '@cgwarden/nomad-rpc':
         specifier: workspace:^
         version: link:../../packages/nomad-rpc
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
       '@types/ws':
         specifier: ^8.18.2
         version: 8.18.2
