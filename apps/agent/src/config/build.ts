@@ -1,0 +1,94 @@
+import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } from "./agent-config.ts";
+import type { Settings } from "./settings.ts";
+
+/** `base` with the values that are given. */
+function over<T extends object>(base: T, given: Partial<T>): T {
+  return { ...base, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}
+
+function commaList(text: string | undefined): string[] | undefined {
+  return text
+    ?.split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+export function buildConfig(settings: Settings): AgentConfig {
+  const allowed = commaList(settings["client.options.driver.allowlist"] || undefined);
+  const denied = commaList(settings["client.options.driver.denylist"]);
+  const isOff = (driver: string): boolean => allowed?.includes(driver) === false || denied?.includes(driver) === true;
+  return over(defaults, {
+    name: settings.name,
+    region: settings.region,
+    datacenter: settings.datacenter,
+    dataDir: settings.data_dir,
+    logLevel: settings.log_level,
+    logJson: settings.log_json,
+    http: over(defaults.http, {
+      address: settings["addresses.http"] ?? settings.bind_addr,
+      port: settings["ports.http"],
+    }),
+    acl: over(defaults.acl, { enabled: settings["acl.enabled"] }),
+    tls: over(defaults.tls, {
+      http: settings["tls.http"],
+      rpc: settings["tls.rpc"],
+      caFile: settings["tls.ca_file"],
+      certFile: settings["tls.cert_file"],
+      keyFile: settings["tls.key_file"],
+      verifyServerHostname: settings["tls.verify_server_hostname"],
+      verifyHttpsClient: settings["tls.verify_https_client"],
+      minVersion: settings["tls.tls_min_version"] === "tls13" ? "TLSv1.3" : undefined,
+    }),
+    client: buildClient(settings),
+    rawExec: over(defaults.rawExec, {
+      enabled: isOff("raw_exec")
+        ? false
+        : (settings["plugin.raw_exec.config.enabled"] ?? settings["client.options.driver.raw_exec.enable"]),
+      noCgroups: settings["plugin.raw_exec.config.no_cgroups"] ?? settings["client.options.driver.raw_exec.no_cgroups"],
+    }),
+    exec: over(defaults.exec, {
+      enabled: !isOff("exec"),
+      allowCaps: settings["plugin.exec.config.allow_caps"],
+      defaultPidMode: settings["plugin.exec.config.default_pid_mode"],
+      defaultIpcMode: settings["plugin.exec.config.default_ipc_mode"],
+      noPivotRoot: settings["plugin.exec.config.no_pivot_root"],
+      allowDeviceRules: settings["plugin.exec.config.allow_device_rules"],
+    }),
+  });
+}
+
+function buildClient(settings: Settings): ClientConfig {
+  const chrootEnv = settings["client.chroot_env"];
+  return over(defaults.client, {
+    servers: [
+      ...new Set([...(settings["client.servers"] ?? []), ...(settings["client.server_join.retry_join"] ?? [])]),
+    ],
+    retryIntervalMs: settings["client.server_join.retry_interval"],
+    retryMax: settings["client.server_join.retry_max"],
+    nodePool: settings["client.node_pool"],
+    nodeClass: settings["client.node_class"],
+    meta: settings["client.meta"],
+    stateDir: settings["client.state_dir"],
+    allocDir: settings["client.alloc_dir"],
+    cgroupParent: settings["client.cgroup_parent"],
+    reservableCores: settings["client.reservable_cores"],
+    reserved: over(defaults.client.reserved, {
+      cpuMHz: settings["client.reserved.cpu"],
+      memoryMB: settings["client.reserved.memory"],
+      diskMB: settings["client.reserved.disk"],
+      cores: settings["client.reserved.cores"],
+      ports: settings["client.reserved.reserved_ports"],
+    }),
+    cpuTotalComputeMHz: settings["client.cpu_total_compute"],
+    memoryTotalMB: settings["client.memory_total_mb"],
+    networkInterface: settings["client.network_interface"],
+    minDynamicPort: settings["client.min_dynamic_port"],
+    maxDynamicPort: settings["client.max_dynamic_port"],
+    maxKillTimeoutMs: settings["client.max_kill_timeout"],
+    gcMaxAllocs: settings["client.gc_max_allocs"],
+    gcIntervalMs: settings["client.gc_interval"],
+    chrootEnv: Object.keys(chrootEnv ?? {}).length > 0 ? chrootEnv : undefined,
+    envDenylist: commaList(settings["client.options.env.denylist"]),
+    userDenylist: commaList(settings["client.options.user.denylist"]),
+  });
+}

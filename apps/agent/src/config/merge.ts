@@ -1,0 +1,37 @@
+import { diagnose } from "@cgwarden/hcl";
+import type { Findings, Written } from "./read-file.ts";
+import type { Settings } from "./settings.ts";
+
+/** Merges the settings of each file in turn, by Nomad's rules. */
+export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {
+  const merged = new Map<string, unknown>();
+  for (const file of files) {
+    // A plugin's config is replaced whole.
+    for (const plugin of ["plugin.raw_exec.", "plugin.exec."]) {
+      if (!file.some(({ path }) => path.startsWith(plugin))) continue;
+      for (const path of merged.keys()) if (path.startsWith(plugin)) merged.delete(path);
+    }
+    for (const { path, value, place } of file) {
+      const earlier = merged.get(path);
+      if (path === "client.servers") {
+        merged.set(path, [earlier ?? [], value].flat());
+      } else if (path === "client.meta" || path === "client.chroot_env") {
+        merged.set(path, { ...(earlier as object), ...(value as object) });
+      } else if (/^(plugin|client\.options)\./.test(path) || !isZero(value)) {
+        merged.set(path, value);
+      } else if (earlier !== undefined) {
+        warnings.push(
+          diagnose(
+            `${path} keeps its earlier value: as in Nomad, false, 0 or an empty value overrides nothing.`,
+            place,
+          ),
+        );
+      }
+    }
+  }
+  return Object.fromEntries(merged);
+}
+
+function isZero(value: unknown): boolean {
+  return !value || (Array.isArray(value) && value.length === 0);
+}

@@ -1,0 +1,95 @@
+import {
+  type Data,
+  type Diagnostic,
+  diagnose,
+  type Member,
+  type Place,
+  parseHcl1,
+  parseJson,
+  quote,
+  type Source,
+  suggest,
+} from "@cgwarden/hcl";
+import { BadSetting } from "./readers.ts";
+import { IGNORED, OPEN_BLOCKS, type Path, READERS, UNENFORCED } from "./settings.ts";
+
+export interface Written {
+  readonly path: Path;
+  readonly value: unknown;
+  readonly place: Place;
+}
+
+export interface Findings {
+  readonly errors: Diagnostic[];
+  readonly warnings: Diagnostic[];
+}
+
+const KNOWN = [...Object.keys(READERS), ...IGNORED, ...UNENFORCED];
+const MAX_FINDINGS = 100;
+
+/** The settings of one file, in order. */
+export function readSettings(source: Source, findings: Findings): Written[] {
+  const written: Written[] = [];
+  const note = (list: Diagnostic[], message: string, place: Place): void => {
+    if (list.length < MAX_FINDINGS) list.push(diagnose(message, place));
+  };
+
+  function visitBlock(data: Data, block: string, place: Place): void {
+    // JSON may give a block as a list of them.
+    for (const record of data.kind === "list" ? data.items : [data]) {
+      if (record.kind !== "record")
+        note(findings.errors, `${block} must be a block: ${block.split(".").at(-1)} { ... }`, place);
+      else for (const member of record.members) visit(member, block);
+    }
+  }
+
+  function visit(member: Member, block: string): void {
+    const { value } = member;
+    const key =
+      block === "client.options"
+        ? member.key.replace("whitelist", "allowlist").replace("blacklist", "denylist")
+        : member.key;
+    const path = block ? `${block}.${key}` : key;
+    if ((value.kind === "scalar" && value.value === null) || findings.errors.length >= MAX_FINDINGS) return;
+    if (Object.hasOwn(READERS, path)) {
+      try {
+        written.push({ path: path as Path, value: READERS[path as Path](value), place: member });
+      } catch (error) {
+        if (!(error instanceof BadSetting)) throw error;
+        note(findings.errors, `${path} ${error.message}`, member);
+      }
+    } else if (UNENFORCED.includes(path)) {
+      if (isSet(value))
+        note(findings.errors, `${path} is not supported, and to ignore it would allow what it forbids.`, member);
+    } else if (!IGNORED.includes(path) && KNOWN.some((known) => known.startsWith(`${path}.`))) {
+      visitBlock(value, path, member);
+    } else if (IGNORED.includes(path) || OPEN_BLOCKS.includes(block)) {
+      note(
+        findings.warnings,
+        `${path} has no effect in cgwarden.${IGNORED.includes(path) ? "" : suggest(key, namesIn(block))}`,
+        member,
+      );
+    } else {
+      note(
+        findings.errors,
+        `${quote(key)} is not a setting${block && ` of ${block}`}.${suggest(key, namesIn(block))}`,
+        member,
+      );
+    }
+  }
+
+  const data = source.text.trimStart().startsWith("{") ? parseJson(source) : parseHcl1(source);
+  visitBlock(data, "", data);
+  return written;
+}
+
+function namesIn(block: string): string[] {
+  const prefix = block && `${block}.`;
+  const rests = KNOWN.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  return block === "client.options" ? rests : rests.map((rest) => rest.replace(/\..*/, ""));
+}
+
+function isSet(data: Data): boolean {
+  if (data.kind === "scalar") return Boolean(data.value) && data.value !== "false";
+  return (data.kind === "list" ? data.items : data.members).length > 0;
+}

@@ -1,0 +1,146 @@
+import { networkInterfaces } from "node:os";
+import { resolve } from "node:path";
+import { type DeviceRule, InvalidInputError, parseCpuSet, parseDeviceRule } from "@cgwarden/core";
+import { type Data, formatNumber, isNumber, parseDuration, quote, suggest } from "@cgwarden/hcl";
+import { parseCapability } from "@cgwarden/jobspec";
+
+export type Reader<T> = (data: Data) => T;
+
+/** Completes the sentence "The setting ...". */
+export class BadSetting extends Error {}
+
+const MAX_PORT = 65_535;
+const RPC_PORT = 4647;
+
+export function text(data: Data): string {
+  if (data.kind !== "scalar")
+    throw new BadSetting(`takes one value, not a ${data.kind === "list" ? "list" : "block"}.`);
+  return isNumber(data.value) ? formatNumber(data.value) : `${data.value ?? ""}`;
+}
+
+export function bool(data: Data): boolean {
+  const word = text(data);
+  if (/^(true|t|1|false|f|0)$/i.test(word)) return /^[t1]/i.test(word);
+  throw new BadSetting(`must be true or false, not ${quote(word)}.`);
+}
+
+export function count(data: Data, most = Number.MAX_SAFE_INTEGER): number {
+  const digits = text(data).trim();
+  if (/^\d+$/.test(digits) && Number(digits) <= most) return Number(digits);
+  throw new BadSetting(`must be a whole number${most === MAX_PORT ? ` up to ${most}` : ""}, not ${quote(digits)}.`);
+}
+
+export function port(data: Data): number {
+  return count(data, MAX_PORT);
+}
+
+export function milliseconds(data: Data): number {
+  const nanos = parseDuration(text(data) || "0");
+  if (nanos === undefined || nanos < 0)
+    throw new BadSetting(`must be a duration such as "30s", not ${quote(text(data))}.`);
+  return nanos / 1e6;
+}
+
+export function path(data: Data): string {
+  return text(data) && resolve(text(data));
+}
+
+export function oneOf<const T extends string>(...allowed: T[]): Reader<T> {
+  return (data) => {
+    const found = allowed.find((word) => word === text(data).toLowerCase());
+    if (found !== undefined) return found;
+    throw new BadSetting(
+      `must be one of ${allowed.join(", ")}, not ${quote(text(data))}.${suggest(text(data), allowed)}`,
+    );
+  };
+}
+
+export function listOf<T>(read: Reader<T>): Reader<T[]> {
+  return (data) => {
+    if (data.kind !== "list") throw new BadSetting('must be a list, such as ["a", "b"].');
+    return data.items.map((item) => read(item));
+  };
+}
+
+export function textMap(data: Data): Record<string, string> {
+  const members = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
+    if (record.kind !== "record") throw new BadSetting("must be a block of keys and values.");
+    return record.members;
+  });
+  return Object.fromEntries(members.map(({ key, value }) => [key, text(value)]));
+}
+
+function checkedByCore<T>(parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof InvalidInputError ? new BadSetting(`is wrong: ${error.message}`) : error;
+  }
+}
+
+export function coreList(data: Data): string {
+  checkedByCore(() => parseCpuSet(text(data)));
+  return text(data);
+}
+
+export function deviceRule(data: Data): DeviceRule {
+  return checkedByCore(() => parseDeviceRule(text(data)));
+}
+
+export function capability(data: Data): string {
+  const name = parseCapability(text(data));
+  if (name === undefined) throw new BadSetting(`names ${quote(text(data))}, which is not a Linux capability.`);
+  return name;
+}
+
+export function portList(data: Data): number[] {
+  const ports = new Set<number>();
+  for (const part of new Set(text(data).split(",", 1000))) {
+    const [, first, last = first] = /^\s*(\d+)\s*(?:-\s*(\d+)\s*)?$/.exec(part) ?? [];
+    if (part.trim() !== "" && !(Number(first) <= Number(last) && Number(last) <= MAX_PORT)) {
+      throw new BadSetting(`must be a list such as "22,8000-8080", and ${quote(part)} is not a port or a range.`);
+    }
+    for (let each = Number(first); each <= Number(last); each++) ports.add(each);
+  }
+  return [...ports].sort((a, b) => a - b);
+}
+
+export function serverAddress(data: Data): string {
+  const address = literal(data).trim();
+  if (/\b(provider|exec)=/.test(address))
+    throw new BadSetting("cannot discover servers through a cloud provider or a command. List their addresses.");
+  if (/^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(address)) return `[${address}]:${RPC_PORT}`;
+  const [, host, given = RPC_PORT] = /^([\w.-]+|\[[\w:.%]+\])(?::(\d+))?$/.exec(address) ?? [];
+  if (!host || Number(given) > MAX_PORT)
+    throw new BadSetting(`takes addresses such as "10.0.0.1:4647", not ${quote(address)}.`);
+  return `${host}:${given}`;
+}
+
+/** Text where Nomad would also take a go-sockaddr template. */
+export function literal(data: Data): string {
+  if (text(data).includes("{{")) throw new BadSetting("cannot be a template. Write the value out.");
+  return text(data);
+}
+
+const PRIVATE_ADDRESS = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.)/;
+
+/** An address, or one of the two go-sockaddr templates that most files use. */
+export function listenAddress(data: Data): string {
+  const written = text(data).trim();
+  const [matched, name] = /^\{\{\s*(?:GetPrivateIP|GetInterfaceIP\s+["`]([^"`]+)["`])\s*\}\}$/.exec(written) ?? [];
+  if (!matched) {
+    if (/^[\w.:%-]*$|^\[[\w.:%]+\]$/.test(written)) return written.replace(/[[\]]/g, "");
+    throw new BadSetting(
+      `takes one address, {{ GetPrivateIP }} or {{ GetInterfaceIP "name" }}, not ${quote(written)}.`,
+    );
+  }
+  const found = Object.entries(networkInterfaces())
+    .flatMap(([device, addresses = []]) => (name === undefined || device === name ? addresses : []))
+    .filter(({ family, address }) => family === "IPv4" && (name !== undefined || PRIVATE_ADDRESS.test(address)));
+  if (found.length === 0 || (name === undefined && found.length > 1)) {
+    throw new BadSetting(
+      `needs one IPv4 address for ${written}, and this host has ${found.length}. Write the address out.`,
+    );
+  }
+  return found[0]?.address ?? "";
+}

@@ -1,0 +1,104 @@
+import * as read from "./readers.ts";
+
+/** Each setting that has an effect, by its path. */
+export const READERS = {
+  name: read.text,
+  region: read.text,
+  datacenter: read.text,
+  data_dir: read.path,
+  bind_addr: read.listenAddress,
+  log_level: read.oneOf("trace", "debug", "info", "warn", "error", "off"),
+  log_json: read.bool,
+  "addresses.http": read.listenAddress,
+  "ports.http": read.port,
+  "acl.enabled": read.bool,
+  "tls.http": read.bool,
+  "tls.rpc": read.bool,
+  "tls.ca_file": read.path,
+  "tls.cert_file": read.path,
+  "tls.key_file": read.path,
+  "tls.verify_server_hostname": read.bool,
+  "tls.verify_https_client": read.bool,
+  "tls.tls_min_version": read.oneOf("tls10", "tls11", "tls12", "tls13"),
+  "client.enabled": read.bool,
+  "client.servers": read.listOf(read.serverAddress),
+  "client.server_join.retry_join": read.listOf(read.serverAddress),
+  "client.server_join.retry_interval": read.milliseconds,
+  "client.server_join.retry_max": read.count,
+  "client.node_pool": read.text,
+  "client.node_class": read.text,
+  "client.meta": read.textMap,
+  "client.chroot_env": read.textMap,
+  "client.state_dir": read.path,
+  "client.alloc_dir": read.path,
+  "client.cgroup_parent": read.text,
+  "client.reservable_cores": read.coreList,
+  "client.reserved.cpu": read.count,
+  "client.reserved.memory": read.count,
+  "client.reserved.disk": read.count,
+  "client.reserved.cores": read.coreList,
+  "client.reserved.reserved_ports": read.portList,
+  "client.cpu_total_compute": read.count,
+  "client.memory_total_mb": read.count,
+  "client.network_interface": read.literal,
+  "client.min_dynamic_port": read.port,
+  "client.max_dynamic_port": read.port,
+  "client.max_kill_timeout": read.milliseconds,
+  "client.gc_max_allocs": read.count,
+  "client.gc_interval": read.milliseconds,
+  "client.options.driver.allowlist": read.text,
+  "client.options.driver.denylist": read.text,
+  "client.options.env.denylist": read.text,
+  "client.options.user.denylist": read.text,
+  "client.options.driver.raw_exec.enable": read.bool,
+  "client.options.driver.raw_exec.no_cgroups": read.bool,
+  "plugin.raw_exec.config.enabled": read.bool,
+  "plugin.raw_exec.config.no_cgroups": read.bool,
+  "plugin.exec.config.allow_caps": read.listOf(read.capability),
+  "plugin.exec.config.default_pid_mode": read.oneOf("private", "host"),
+  "plugin.exec.config.default_ipc_mode": read.oneOf("private", "host"),
+  "plugin.exec.config.no_pivot_root": read.bool,
+  "plugin.exec.config.allow_device_rules": read.listOf(read.deviceRule),
+} as const;
+
+export type Path = keyof typeof READERS;
+export type Settings = { [P in Path]?: ReturnType<(typeof READERS)[P]> };
+
+function under(prefix: string, names: string): string[] {
+  return names.split(/\s+/).map((name) => prefix + name);
+}
+
+/** Nomad's settings and blocks that mean nothing here. Each gets a warning. */
+export const IGNORED: readonly string[] = [
+  ...under(
+    "",
+    `advertise audit autopilot consul disable_anonymous_signature disable_update_check enable_debug
+    enable_syslog eventlog http_api_response_headers keyring leave_on_interrupt leave_on_terminate limits log_file
+    log_include_location log_rotate_bytes log_rotate_duration log_rotate_max_files plugin_dir reporting rpc sentinel
+    server syslog_facility telemetry ui vault`,
+  ),
+  ...under("addresses.", "rpc serf"),
+  ...under("ports.", "rpc serf"),
+  ...under("acl.", "policy_ttl replication_token role_ttl token_max_expiration_ttl token_min_expiration_ttl token_ttl"),
+  ...under("tls.", "rpc_upgrade_mode tls_cipher_suites tls_prefer_server_cipher_suites"),
+  ...under(
+    "client.",
+    `alloc_mounts_dir artifact bind_wildcard_default_host_network bridge_network_hairpin_mode
+    bridge_network_name bridge_network_subnet bridge_network_subnet_ipv6 client_max_port client_min_port cni_config_dir
+    cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb disk_total_mb drain_on_shutdown fingerprint
+    gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_network host_volume
+    host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
+    preferred_address_family reserved.iops server_join.start_join template users`,
+  ),
+  ...under("plugin.", "raw_exec.args exec.args"),
+];
+
+/** Blocks whose keys Nomad leaves open: other options and other plugins get a warning. */
+export const OPEN_BLOCKS: readonly string[] = ["client.options", "plugin"];
+
+/** Restrictions that the agent cannot enforce. To ignore one would allow what the operator forbade, so it is an error. */
+export const UNENFORCED: readonly string[] = [
+  "client.disable_remote_exec",
+  ...under("plugin.raw_exec.config.", "denied_envvars denied_host_gids denied_host_uids"),
+  ...under("plugin.exec.config.", "denied_host_gids denied_host_uids"),
+];
