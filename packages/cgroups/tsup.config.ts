@@ -1,3 +1,5 @@
 import { library } from "@cgwarden/config/tsup";
 
-export default library();
+export default library({
+  entry: { index: "src/index.ts", contract: "src/contract/index.ts", testing: "src/testing.ts" },
+});

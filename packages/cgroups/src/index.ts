@@ -1,1 +1,3 @@
-export {};
+export * from "@cgwarden/core";
+export { type MigrateOptions, migrateCgroups, type OpenOptions, openCgroups } from "./open.ts";
+export { systemPorts } from "./system-ports.ts";

@@ -6,6 +6,12 @@ export interface CgroupHost {
   readonly unified?: Hierarchy | undefined;
   /** One entry for each v1 hierarchy that has a controller. */
   readonly hierarchies: readonly Hierarchy[];
+  /** Why controllers are absent, where that is known. A backend quotes it when it refuses. */
+  readonly missingControllers?: readonly {
+    readonly controller: string;
+    readonly problem: string;
+    readonly remedy: string;
+  }[];
 }
 
 export interface Hierarchy {

@@ -13,6 +13,8 @@ export {
   UnsupportedLimitError,
 } from "./errors.ts";
 export type * from "./host.ts";
+export { withoutUnsupported } from "./limit-paths.ts";
 export type * from "./limits.ts";
 export type * from "./ports.ts";
+export type * from "./provider.ts";
 export type * from "./stats.ts";

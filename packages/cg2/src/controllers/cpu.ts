@@ -1,0 +1,47 @@
+import type { CpuLimits, CpuStats } from "@cgwarden/core";
+import {
+  DEFAULT_PERIOD_MICROS,
+  defined,
+  fieldOf,
+  type Present,
+  quotaMicros,
+  type Setting,
+} from "@cgwarden/core/internal";
+
+function parseMax(text: string): Required<Pick<CpuLimits, "quota" | "periodMicros">> {
+  const [quota, period] = text.split(" ");
+  return { quota: quota === "max" ? quota : Number(quota) / Number(period), periodMicros: Number(period) };
+}
+
+export function cpuSettings(
+  directory: string,
+  { weight, quota, periodMicros }: CpuLimits,
+  present: Present,
+): Setting[] {
+  const settings: Setting[] = [];
+  if (weight !== undefined) settings.push({ limit: "cpu.weight", path: `${directory}/cpu.weight`, value: `${weight}` });
+  if (quota === undefined && periodMicros === undefined) return settings;
+  // One file holds both, and a new period must keep the quota's share of it.
+  const path = `${directory}/cpu.max`;
+  const before = parseMax(present(path, `max ${DEFAULT_PERIOD_MICROS}`));
+  const cpus = quota ?? before.quota;
+  const period = periodMicros ?? before.periodMicros;
+  const value = `${cpus === "max" ? cpus : quotaMicros(cpus, period)} ${period}`;
+  settings.push({ limit: quota === undefined ? "cpu.periodMicros" : "cpu.quota", path, value });
+  return settings;
+}
+
+export function parseCpuLimits(weight: string, max: string | undefined): CpuLimits {
+  return { weight: Number(weight), ...(max === undefined ? {} : parseMax(max)) };
+}
+
+export function parseCpuStats(stat: string): CpuStats {
+  return defined({
+    usageMicros: fieldOf(stat, "usage_usec"),
+    userMicros: fieldOf(stat, "user_usec"),
+    systemMicros: fieldOf(stat, "system_usec"),
+    periods: fieldOf(stat, "nr_periods"),
+    throttledPeriods: fieldOf(stat, "nr_throttled"),
+    throttledMicros: fieldOf(stat, "throttled_usec"),
+  });
+}

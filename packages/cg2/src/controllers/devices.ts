@@ -1,0 +1,41 @@
+import { DeviceFilters } from "@cgwarden/bpf";
+import type { BpfPort } from "@cgwarden/core";
+import type { DeviceControl, Devices, Site } from "@cgwarden/core/internal";
+
+/** v2 has no device files: the rules are an eBPF program on the group's directory. */
+export class DevicePrograms implements DeviceControl {
+  readonly #filters: DeviceFilters;
+  #probed: { readonly refusal: string | undefined } | undefined;
+
+  constructor(bpf: BpfPort) {
+    this.#filters = new DeviceFilters(bpf);
+  }
+
+  /** Found by trying, once, and only when somebody asks about devices. */
+  refusal(): string | undefined {
+    if (!this.#probed) {
+      const problem = this.#filters.unavailable();
+      this.#probed = { refusal: problem && `a device filter needs root, even in a delegated cgroup (${problem})` };
+    }
+    return this.#probed.refusal;
+  }
+
+  set({ placed }: Site, wanted: Devices): void {
+    if (wanted !== "unrestricted") this.#filters.set(placed as string, wanted);
+    else if (!this.refusal()) this.#filters.remove(placed as string);
+  }
+
+  difference(site: Site, wanted: Devices): string | undefined {
+    if (wanted === "unrestricted") return this.refusal() || this.read(site) === wanted ? undefined : "a filter";
+    const outcome = this.#filters.check(site.placed as string, wanted);
+    return { same: undefined, different: "other rules", missing: "unrestricted" }[outcome];
+  }
+
+  read({ placed }: Site): Devices | undefined {
+    return this.refusal() ? undefined : this.#filters.read(placed as string);
+  }
+
+  close(): void {
+    this.#filters.close();
+  }
+}

@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import { type EventPort, type FilePort, type KernelPorts, systemClock } from "@cgwarden/core";
+import { bpf, openEventCounter, tryLock } from "@cgwarden/linux";
+
+const { O_RDONLY, O_WRONLY, O_DIRECTORY, W_OK } = fs.constants;
+// With O_CREAT, a missing control file would give a misleading EACCES. Node takes a number here; its types do not.
+const EXISTING_ONLY = { encoding: "utf8", flag: O_WRONLY as unknown as string } as const;
+
+const files: FilePort = {
+  read: (path) => fs.readFileSync(path, "utf8"),
+  write: (path, text) => fs.writeFileSync(path, text, EXISTING_ONLY),
+  writeBlocking: (path, text) =>
+    new Promise((resolve, reject) =>
+      fs.writeFile(path, text, EXISTING_ONLY, (error) => (error ? reject(error) : resolve())),
+    ),
+  mkdir: (path) => void fs.mkdirSync(path, 0o755),
+  rmdir: (path) => fs.rmdirSync(path),
+  rename: (from, to) => fs.renameSync(from, to),
+  listDirectories(path) {
+    // Most cgroups have no child, and a directory's link count says so without listing its many files.
+    if (fs.statSync(path).nlink === 2) return [];
+    return fs.readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  },
+  exists: (path) => fs.existsSync(path),
+  isWritable(path) {
+    try {
+      fs.accessSync(path, W_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  },
+};
+
+const events: EventPort = {
+  watchFile(path, listener) {
+    const watcher = fs.watch(path, () => listener()).on("error", () => listener());
+    return () => watcher.close();
+  },
+  watchOom(directory, listener) {
+    const control = fs.openSync(`${directory}/memory.oom_control`, O_RDONLY);
+    let counter: ReturnType<typeof openEventCounter> | undefined;
+    try {
+      counter = openEventCounter(listener);
+      files.write(`${directory}/cgroup.event_control`, `${counter.descriptor} ${control}`);
+      return counter.close;
+    } catch (error) {
+      counter?.close();
+      throw error;
+    } finally {
+      // The registration lasts as long as the eventfd, so a watch costs one descriptor.
+      fs.closeSync(control);
+    }
+  },
+};
+
+/** The ports to the kernel that this process runs on. Nothing native is loaded until a lock, eventfd or filter is used. */
+export function systemPorts(): KernelPorts {
+  return {
+    files,
+    events,
+    locks: { tryLock },
+    processes: {
+      ownPid: process.pid,
+      ownUid: process.geteuid?.() ?? -1,
+      signal: (pid, signal) => void process.kill(pid, signal),
+    },
+    bpf: { call: bpf, openDirectory: (path) => fs.openSync(path, O_RDONLY | O_DIRECTORY), close: fs.closeSync },
+    clock: systemClock,
+  };
+}

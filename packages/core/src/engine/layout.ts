@@ -1,0 +1,110 @@
+import type { Cgroupfs } from "../kernel/cgroupfs.ts";
+
+/**
+ * Where a group sits in the hierarchy that has cpusets. `pool` is v1's `share` itself, which holds the processes of
+ * many groups; `flat` is directly below the parent, where Nomad before 1.7 put everything.
+ */
+export type Place = "reserve" | "share" | "pool" | "flat";
+
+export interface Site {
+  readonly name: string;
+  readonly place: Place;
+  /** The directories that are this group's alone. Its owner locks the first. */
+  readonly directories: readonly string[];
+  /** The one of them that `place` decides. */
+  readonly placed: string | undefined;
+}
+
+export interface LayoutOptions {
+  readonly version: 1 | 2;
+  /** The parent's directory in each v1 hierarchy without cpusets. */
+  readonly plainParents: readonly string[];
+  /** The parent's directory on v2, or in the v1 hierarchy with cpusets. */
+  readonly splitParent: string | undefined;
+  /** Cpuset is mounted alone, so groups that share cores can share one directory there. */
+  readonly pooled: boolean;
+}
+
+const V1_FOLDERS = ["share", "reserve", "confined", "adopted", "shared", "reserved"];
+
+/** The names of the directories under one parent. */
+export class Layout {
+  readonly version: 1 | 2;
+  readonly plainParents: readonly string[];
+  readonly splitParent: string | undefined;
+  readonly pooled: boolean;
+  readonly share: string;
+  readonly reserve: string;
+  /** An empty cgroup here marks a group with `cpuset.cpus`, so that reserving a core need not read every group. */
+  readonly confined: string;
+  /** An empty cgroup here marks a flat group whose cores migration has recorded. */
+  readonly adopted: string;
+  /** Locked by whoever changes which groups exist or who has which core. */
+  readonly lockDirectory: string;
+  readonly #fs: Cgroupfs;
+  readonly #suffix: string;
+
+  constructor(fs: Cgroupfs, { version, plainParents, splitParent, pooled }: LayoutOptions) {
+    const folder = (name: string): string => `${splitParent}/${name}${version === 2 ? ".slice" : ""}`;
+    this.version = version;
+    this.plainParents = plainParents;
+    this.splitParent = splitParent;
+    this.pooled = pooled;
+    this.share = folder("share");
+    this.reserve = folder("reserve");
+    this.confined = folder("confined");
+    this.adopted = folder("adopted");
+    this.lockDirectory = (plainParents[0] ?? splitParent) as string;
+    this.#fs = fs;
+    this.#suffix = version === 2 ? ".scope" : "";
+  }
+
+  /** Where a group goes that asks nothing of its cpuset. */
+  get defaultPlace(): Place {
+    return this.pooled || !this.splitParent ? "pool" : "share";
+  }
+
+  within(folder: string, name: string): string {
+    return `${folder}/${name}${this.#suffix}`;
+  }
+
+  site(name: string, place: Place): Site {
+    const directories = this.plainParents.map((parent) => `${parent}/${name}`);
+    const folder = place === "pool" ? undefined : place === "flat" ? this.splitParent : this[place];
+    const placed = folder && this.within(folder, name);
+    if (placed) directories.push(placed);
+    return { name, place, directories, placed };
+  }
+
+  /** The groups that have a directory in `folder`. */
+  namesIn(folder: string): string[] {
+    const children = this.#fs.children(folder);
+    if (this.version === 1) return folder === this.splitParent ? children.filter(canBeFlat) : children;
+    return children.filter((child) => child.endsWith(this.#suffix)).map((child) => child.slice(0, -".scope".length));
+  }
+
+  names(): string[] {
+    const folders = [...this.plainParents, ...(this.splitParent ? [this.splitParent, this.share, this.reserve] : [])];
+    return [...new Set(folders.flatMap((folder) => this.namesIn(folder)))].sort();
+  }
+
+  /** The places where `name` has a directory. Two mean an adopted group, or a move that was cut short. */
+  placesOf(name: string): Place[] {
+    if (!this.splitParent) return [];
+    const places: Place[] = this.version === 2 || canBeFlat(name) ? ["flat", "reserve", "share"] : ["reserve", "share"];
+    return places.filter((place) => this.#fs.exists(this.site(name, place).placed as string));
+  }
+
+  /** Every directory that `name` has now, markers included. The one to lock is first. */
+  directoriesOf(name: string): string[] {
+    const plain = this.site(name, "pool").directories;
+    const markers = this.splitParent ? [this.within(this.confined, name), this.within(this.adopted, name)] : [];
+    const exists = (directory: string): boolean => this.#fs.exists(directory);
+    const placed = this.placesOf(name).map((place) => this.site(name, place).placed as string);
+    return [...plain.filter(exists), ...placed, ...markers.filter(exists)];
+  }
+}
+
+function canBeFlat(name: string): boolean {
+  return !V1_FOLDERS.includes(name);
+}

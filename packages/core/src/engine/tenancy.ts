@@ -1,0 +1,198 @@
+import type { Drift } from "../backend.ts";
+import { reservesCores } from "../check-limits.ts";
+import type { CoreLedger } from "../cores/ledger.ts";
+import { applyPlacement, decidePlacement, ownMems, refuseSharingNothing } from "../cores/placement.ts";
+import { type CpuSet, formatCpuSet, isSubset, parseCpuSet, sameSet } from "../cpu-set.ts";
+import { UnsupportedLimitError } from "../errors.ts";
+import type { Limits } from "../limits.ts";
+import type { Release } from "../ports.ts";
+import type { Stats } from "../stats.ts";
+import { type Built, buildGroup, giveMems, holdDirectory } from "./build.ts";
+import { withCarried } from "./carried.ts";
+import type { Devices } from "./dialect.ts";
+import { GroupEvents } from "./events.ts";
+import type { Site } from "./layout.ts";
+import { completeMove, prepareArrival } from "./relocate.ts";
+import type { Tree } from "./tree.ts";
+
+/** A held group's place in the tree: its directories, its lock and its cores, any of which may change while it lives. */
+export class Tenancy {
+  site: Site;
+  /** What it had counted in directories that it has left. */
+  carried: Stats | undefined;
+  readonly events: GroupEvents;
+  readonly #tree: Tree;
+  #release: Release;
+  /** The cores that it was last given, to return to after drift. */
+  #cores: CpuSet | undefined;
+
+  constructor(tree: Tree, { site, release, cores }: Built) {
+    this.site = site;
+    this.events = new GroupEvents(tree.dialect, () => this.site);
+    this.#tree = tree;
+    this.#release = release;
+    this.#cores = cores;
+  }
+
+  release(): void {
+    this.events.pause();
+    this.#release();
+  }
+
+  readCores(): Pick<Limits, "cores" | "cpuset"> {
+    const { ledger } = this.#tree;
+    if (!ledger) return {};
+    const cpus = formatCpuSet(this.#confinement(ledger));
+    const mems = ownMems(this.#tree, ledger, this.site);
+    return { cores: formatCpuSet(this.#reserved(ledger)) || 0, cpuset: { cpus, mems } };
+  }
+
+  /** How the group's cores differ from those that `limits` names. Takes no lock. */
+  coreDrift(limits: Limits): Drift[] {
+    const { ledger } = this.#tree;
+    if (!ledger) return [];
+    const drift: Drift[] = [];
+    const { cores, cpuset } = limits;
+    if (cores !== undefined) {
+      const found = this.#reserved(ledger);
+      const known = this.#cores?.length === cores ? this.#cores : undefined;
+      const list = typeof cores === "string" ? parseCpuSet(cores) : known;
+      const isMisplaced = this.site.place === "reserve" && !reservesCores(limits);
+      if (isMisplaced || !(list ? sameSet(found, list) : found.length === cores)) {
+        drift.push({ limit: "cores", found: formatCpuSet(found) || "0", restored: String(cores) });
+      }
+    }
+    if (cpuset?.cpus !== undefined) {
+      const found = formatCpuSet(this.#confinement(ledger));
+      const restored = formatCpuSet(parseCpuSet(cpuset.cpus));
+      if (found !== restored) drift.push({ limit: "cpuset.cpus", found, restored });
+    } else if (cores === 0) {
+      const found = formatCpuSet(this.#strayCpus(ledger));
+      if (found) drift.push({ limit: "cores", found, restored: "0" });
+    }
+    return drift;
+  }
+
+  /** Gives the group the cores that `limits` names, moving it if need be. */
+  async place(limits: Limits, knownDevices: Devices | undefined): Promise<void> {
+    const tree = this.#tree;
+    const { ledger } = tree;
+    const needsFolder = this.site.place === "pool" && Boolean(limits.cpuset?.mems?.trim());
+    if (!ledger || (!needsFolder && this.coreDrift(limits).length === 0)) return;
+    if (this.site.place === "flat") {
+      const reason = "an older Nomad made this group, and it keeps its cores; restart its task in a new group";
+      throw new UnsupportedLimitError([{ limit: "cores", reason }]);
+    }
+    await tree.locked(async () => {
+      const from = this.site;
+      const placement = decidePlacement(tree, ledger, { name: from.name, limits, site: from, preferred: this.#cores });
+      if (placement.place === from.place) applyPlacement(tree, ledger, from, placement.state);
+      else {
+        const arrival = await prepareArrival(tree, ledger, from, placement, knownDevices);
+        this.events.flush();
+        if (!tree.layout.pooled) this.carried = withCarried(tree.dialect.stats(from), this.carried);
+        await this.#move(from, arrival.site, arrival.release);
+      }
+      this.#cores = placement.state.reserved.get(from.name);
+    });
+  }
+
+  async #move(from: Site, to: Site, release: Release | undefined): Promise<void> {
+    // Half moved, the old directory's emptiness would be taken for the group's.
+    this.events.pause();
+    const releaseOld = release && this.#release;
+    this.#release = release ?? this.#release;
+    this.site = to;
+    try {
+      await completeMove(this.#tree, from, to);
+    } catch (error) {
+      // Some processes are still in the old directory, so it stays part of the group, to be killed and removed.
+      if (from.placed) this.site = { ...to, directories: [...to.directories, from.placed] };
+      throw error;
+    } finally {
+      releaseOld?.();
+      this.events.rewatch();
+    }
+  }
+
+  /** Puts the shared cores right if someone has changed them. One read, if nobody has. */
+  async settleShare(): Promise<Drift[]> {
+    const { ledger, layout } = this.#tree;
+    if (!ledger || this.site.place === "reserve" || this.site.place === "flat" || ledger.isShareSettled()) return [];
+    return this.#tree.locked(() => {
+      const state = ledger.read();
+      refuseSharingNothing(state);
+      const found = formatCpuSet(ledger.cpusOf(layout.share));
+      ledger.sync(state);
+      const restored = formatCpuSet(ledger.cpusOf(layout.share));
+      return found === restored ? [] : [{ limit: "cores", found, restored }];
+    });
+  }
+
+  /** Brings back the directories that are gone, and the processes that were taken out of some of them. */
+  rebuild(limits: Limits, prepareTree: () => Promise<void>): Promise<void> {
+    const tree = this.#tree;
+    const { fs, layout, ledger } = tree;
+    return tree.locked(async () => {
+      await prepareTree();
+      const { name, directories, placed } = this.site;
+      const missing = directories.filter((directory) => !fs.exists(directory));
+      if (missing.length === directories.length) {
+        const built = buildGroup(tree, name, limits, this.#cores);
+        this.#release();
+        this.site = built.site;
+        this.#release = built.release;
+        this.#cores = built.cores;
+        this.carried = undefined;
+      } else {
+        for (const directory of missing) fs.create(directory);
+        if (missing.includes(directories[0] as string)) {
+          this.#release();
+          this.#release = holdDirectory(tree, directories[0] as string);
+        }
+        if (ledger && placed && missing.includes(placed)) {
+          giveMems(tree, this.site);
+          const request = { name, limits, site: this.site, preferred: this.#cores };
+          applyPlacement(tree, ledger, this.site, decidePlacement(tree, ledger, request).state);
+        }
+        if (layout.version === 1) await this.#gatherStrays();
+      }
+      this.events.rewatch();
+    });
+  }
+
+  /** systemd takes processes out of v1 cgroups that it does not know, in the hierarchies that it manages. */
+  async #gatherStrays(): Promise<void> {
+    const { fs, dialect } = this.#tree;
+    const membership = dialect.membership(this.site);
+    for (const directory of membership.version === 1 ? membership.directories : []) {
+      await fs.moveProcesses(() => {
+        const everyone = fs.processes(this.site.directories);
+        const inside = new Set(everyone.length > 0 ? fs.processes([directory]) : []);
+        return everyone.filter((pid) => !inside.has(pid));
+      }, directory);
+    }
+  }
+
+  #reserved(ledger: CoreLedger): CpuSet {
+    const { layout } = this.#tree;
+    const { name, place } = this.site;
+    return place === "reserve" || place === "flat" ? ledger.cpusOf(layout.within(layout.reserve, name)) : [];
+  }
+
+  #isMarkedConfined(): boolean {
+    const { fs, layout } = this.#tree;
+    return this.site.place === "share" && fs.exists(layout.within(layout.confined, this.site.name));
+  }
+
+  #confinement(ledger: CoreLedger): CpuSet {
+    return this.#isMarkedConfined() ? ledger.cpusOf(this.site.placed as string) : [];
+  }
+
+  /** The set that someone else gave a group which should just follow the shared cores. */
+  #strayCpus(ledger: CoreLedger): CpuSet {
+    const found = this.site.place === "share" ? ledger.cpusOf(this.site.placed as string) : [];
+    if (found.length === 0 || this.#isMarkedConfined()) return [];
+    return isSubset(ledger.cpusOf(this.#tree.layout.share), found) ? [] : found;
+  }
+}

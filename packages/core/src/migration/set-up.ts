@@ -1,0 +1,109 @@
+import { type CpuSet, formatCpuSet, sameSet } from "../cpu-set.ts";
+import type { Tree } from "../engine/tree.ts";
+import { KernelError, UnfitHostError } from "../errors.ts";
+import type { MigrationResult } from "../provider.ts";
+import { isOldV1Name } from "./nomad-tasks.ts";
+import { planMigration } from "./plan.ts";
+import { describeStep, runStep, type Step } from "./steps.ts";
+import { oldFolders, type SurveyedGroup, surveyTree } from "./survey.ts";
+
+function plan(tree: Tree, cores: CpuSet | undefined): Step[] {
+  const { fs, layout, ledger, dialect } = tree;
+  const isPrepared = dialect.isPrepared();
+  if (!ledger) return isPrepared ? [] : [{ action: "prepare" }];
+  const survey = surveyTree(tree, ledger);
+  const old = oldFolders(tree);
+  const needsSharedCore = ({ name, directories, isLive }: SurveyedGroup): boolean => {
+    if (!isLive || !layout.pooled || !isOldV1Name(name)) return isLive;
+    // An old task's cgroups and its reservation have different names, so its processes must tell.
+    const loose = survey.looseTasks.find((task) => task.name === name);
+    if (loose && survey.groups.some((group) => group.name === loose.reservation)) return false;
+    const elsewhere = new Set([...fs.processes([layout.reserve, old?.reserved as string]), ...(loose?.helpers ?? [])]);
+    return fs.processes(directories).some((pid) => !elsewhere.has(pid));
+  };
+  const describe = ({ name, directories }: SurveyedGroup): string => {
+    const loose = survey.looseTasks.find(({ reservation }) => reservation === name)?.processes ?? [];
+    return `${name} (${fs.describeProcesses([...fs.processes(directories), ...loose])})`;
+  };
+  const processesInParent = layout.version === 1 ? fs.ownProcesses(ledger.parent) : [];
+  return planMigration({ layout, survey, isPrepared, processesInParent, describe, needsSharedCore }, cores);
+}
+
+/** The caller holds the tree's lock. */
+async function apply(tree: Tree, steps: readonly Step[]): Promise<void> {
+  for (const step of steps) {
+    try {
+      await runStep(tree, step);
+    } catch (error) {
+      if (error instanceof KernelError && step.action === "resize") {
+        error.message += `; in or below it: ${tree.fs.describeProcesses(tree.fs.processes([step.directory]))}`;
+      }
+      throw error;
+    }
+  }
+  if (steps.some(({ action }) => action === "remove")) tree.dialect.protection?.recount();
+}
+
+export async function migrateTree(tree: Tree, cores: CpuSet | undefined, dryRun: boolean): Promise<MigrationResult> {
+  const result = (steps: readonly Step[]): MigrationResult => ({ steps: steps.map((it) => describeStep(tree, it)) });
+  // Taking the lock would make the parent, which neither a dry run nor a refusal may do.
+  if (!tree.fs.exists(tree.layout.lockDirectory)) {
+    const steps = plan(tree, cores);
+    if (dryRun) return result(steps);
+  }
+  return tree.locked(async () => {
+    const steps = plan(tree, cores);
+    if (!dryRun) await apply(tree, steps);
+    return result(steps);
+  });
+}
+
+function hasOldShape(tree: Tree): boolean {
+  const { fs, layout, ledger } = tree;
+  if (!ledger) return false;
+  const old = oldFolders(tree);
+  if (old) return fs.exists(old.shared) || fs.exists(old.reserved);
+  return layout.namesIn(ledger.parent).some((name) => !fs.exists(layout.within(layout.adopted, name)));
+}
+
+function isInUse(tree: Tree): boolean {
+  const { layout } = tree;
+  const parents = [...layout.plainParents, ...(layout.splitParent ? [layout.splitParent] : [])];
+  return tree.hasProcesses(parents) || layout.names().some((name) => tree.isHeld(layout.directoriesOf(name)));
+}
+
+/** What stands between the tree and use on `cores`, that only a migration may change. */
+function obstacle(tree: Tree, cores: CpuSet | undefined): string | undefined {
+  const { fs, ledger } = tree;
+  if (hasOldShape(tree)) return "has the shape that Nomad gave it before 1.7";
+  if (!ledger || !cores) return undefined;
+  const effective = fs.exists(`${ledger.parent}/${ledger.files.effectiveCpus}`) ? ledger.all() : [];
+  return sameSet(effective, cores) ? undefined : `has cores ${formatCpuSet(effective)}, not ${formatCpuSet(cores)}`;
+}
+
+async function setUp(tree: Tree, cores: CpuSet | undefined, whenInUse: (obstacle: string) => void): Promise<void> {
+  const problem = obstacle(tree, cores);
+  if (problem !== undefined && !isInUse(tree)) await apply(tree, plan(tree, cores));
+  else if (problem !== undefined) whenInUse(problem);
+  if (!tree.dialect.isPrepared()) await tree.dialect.prepare();
+  tree.dialect.probe();
+  tree.ledger?.sync(tree.ledger.read());
+}
+
+/** Makes the tree ready for groups. It reshapes or resizes only one that nothing uses. */
+export async function openTree(tree: Tree, cores: CpuSet | undefined): Promise<void> {
+  // A refusal must come before the lock makes the parent.
+  if (cores && !tree.fs.exists(tree.layout.lockDirectory)) plan(tree, cores);
+  await tree.locked(() =>
+    setUp(tree, cores, (problem) => {
+      const command = `cgwarden migrate${cores ? ` --cores ${formatCpuSet(cores)}` : ""}`;
+      const remedy = `change it under its live tasks with \`${command}\` or migrateCgroups(), or use another parent`;
+      throw new UnfitHostError("needs-migration", `${tree.layout.splitParent} is in use and ${problem}`, remedy);
+    }),
+  );
+}
+
+/** Puts back a tree that was tidied away. One that was resized meanwhile stays so. The caller holds the lock. */
+export function repairTree(tree: Tree, cores: CpuSet | undefined): Promise<void> {
+  return setUp(tree, tree.fs.exists(tree.layout.share) ? undefined : cores, () => undefined);
+}
