@@ -352,6 +352,12 @@ importers:
       '@cgwarden/fake-fs':
         specifier: workspace:^
         version: link:../fake-fs
+      '@cgwarden/launcher':
+        specifier: workspace:^
+        version: link:../launcher
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/core:
     devDependencies:
