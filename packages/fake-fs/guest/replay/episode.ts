@@ -20,7 +20,8 @@ interface Outcome {
   readonly text: string;
 }
 
-const V1_HIERARCHIES = ["cpu", "cpuset", "memory", "devices", "freezer", "blkio", "pids", "hugetlb"];
+/** Those with the most rules come up most often. */
+const V1_HIERARCHIES = "cpuset cpu memory devices cpuset freezer blkio pids cpuset devices hugetlb".split(" ");
 const WORKER_UIDS = [USER, 0, 0];
 const PATIENCE_MS = 3000;
 
