@@ -1,0 +1,208 @@
+import { migrateCgroups, openCgroups } from "@cgwarden/cgroups";
+import { type CgroupBackend, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
+import type { FakeClient } from "@cgwarden/fake-fs";
+import { defaultAgentConfig } from "../../src/config/agent-config.ts";
+import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/drivers/task-host.ts";
+import type { Allocation } from "../../src/model/allocation.ts";
+import { messageOf } from "../../src/model/errors.ts";
+import type { NodeRunner } from "../../src/model/node-runner.ts";
+import type { AllocationFolders } from "../../src/runner/folders.ts";
+import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { startScheduler } from "../../src/scheduler/index.ts";
+import { testNode } from "../../src/scheduler/test/harness.ts";
+import type { Scheduler } from "../../src/scheduler/types.ts";
+import { runnerStore, type Store } from "../../src/store/store.ts";
+import { checkStart } from "./invariants.ts";
+import { PARENT, type World } from "./world.ts";
+
+const NEVER = new Promise<never>(() => {});
+
+export interface Parts {
+  readonly cgroups: CgroupBackend;
+  readonly runner: NodeRunner;
+  readonly scheduler: Scheduler;
+}
+
+/**
+ * One life of the agent. JavaScript cannot be stopped mid-call, so after a crash its code runs on, but no timer fires,
+ * the kernel refuses it, and the disk and the keeper never answer.
+ */
+export class Agent {
+  readonly client: FakeClient;
+  /** Set once it has started. */
+  parts: Parts | undefined;
+  readonly #world: World;
+  #writesLeft = Number.POSITIVE_INFINITY;
+  #disk: Promise<unknown> = Promise.resolve();
+
+  constructor(world: World) {
+    this.#world = world;
+    this.client = world.kernel.connect();
+    void this.client.process.exited.then(() => world.note("the agent is dead"));
+  }
+
+  get alive(): boolean {
+    return this.client.process.alive;
+  }
+
+  crash(): void {
+    this.client.crash();
+  }
+
+  /** Counts what reaches the store, the folders and the keeper. */
+  crashAfterOtherWrites(count: number): void {
+    this.#writesLeft = count;
+  }
+
+  /** As the service does it, `cores` being new to the tree perhaps. A failure ends the agent. */
+  async start(cores: string): Promise<void> {
+    const world = this.#world;
+    try {
+      const options = { ports: this.#ports(), parent: PARENT, cores };
+      await migrateCgroups(options);
+      const cgroups = await openCgroups(options);
+      world.cores = cores;
+      this.parts = await this.#assemble(cgroups, cores);
+      world.note("the agent has started");
+    } catch (error) {
+      if (this.alive) world.note(`the agent cannot start: ${messageOf(error)}`);
+      this.crash();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { parts } = this;
+    this.parts = undefined;
+    await parts?.scheduler.close();
+    await parts?.runner.detach();
+    await parts?.cgroups.close();
+  }
+
+  async #assemble(cgroups: CgroupBackend, cores: string): Promise<Parts> {
+    const world = this.#world;
+    const { clock } = this.client.ports;
+    const { fraction: random, uuid: newId } = world.dice;
+    const warn = (problem: unknown) => this.alive && world.note(`warning: ${messageOf(problem)}`);
+    const healthy = { healthy: true, description: "Healthy" };
+    const node = {
+      ...testNode({ cpuMHz: 12_000, memoryMB: 1200, totalCores: 6, reservableCores: parseCpuSet(cores) }),
+      drivers: { raw_exec: healthy, exec: healthy },
+    };
+    const store = this.#store();
+    const runner = createNodeRunner({
+      ...{ node, clock, random, warn, mhzPerCore: 2000, hostEnv: {} },
+      config: { ...defaultAgentConfig, rawExec: { enabled: true, noCgroups: false } },
+      enforcement: { cgroups, bestEffort: false },
+      host: this.#keeper(),
+      store: runnerStore(store),
+      folders: this.#folders(),
+    });
+    runner.onEvent(({ ID }, task, { Type, DisplayMessage }) => {
+      if (this.alive) world.note(`${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
+    });
+    const collection = { maxAllocations: 3, intervalMs: 60_000 };
+    const options = { node, store, cgroups, clock, random, newId, collection, onError: warn };
+    return { cgroups, runner, scheduler: await startScheduler({ ...options, runner: this.#noting(runner) }) };
+  }
+
+  #noting(runner: NodeRunner): NodeRunner {
+    const { versions } = this.#world;
+    const note = ({ ID, Job, Name, DesiredStatus }: Allocation): void => {
+      if (!this.alive) return;
+      this.#world.note(`${ID.slice(0, 8)} is ${Name} of version ${Job.Version} and should ${DesiredStatus}`);
+      const known = versions.get(ID) ?? [];
+      versions.set(ID, DesiredStatus === "run" ? [...known, Job] : [Job, ...known]);
+    };
+    return {
+      ...runner,
+      apply(allocation) {
+        note(allocation);
+        runner.apply(allocation);
+      },
+      restore(allocations) {
+        allocations.forEach(note);
+        return runner.restore(allocations);
+      },
+    };
+  }
+
+  async #delay(): Promise<void> {
+    if (!this.alive) return NEVER;
+    const delayMs = this.#world.dice.of([0, 0, 0, 1, 3, 10]);
+    if (delayMs > 0) await sleep(this.client.ports.clock, delayMs);
+    if (!this.alive) return NEVER;
+  }
+
+  /** A request that takes time to arrive and to be answered, and that the agent may not outlive. */
+  async #outside<T>(effect: () => Promise<T>): Promise<T> {
+    await this.#delay();
+    const result = await effect();
+    if (--this.#writesLeft <= 0) this.crash();
+    await this.#delay();
+    return result;
+  }
+
+  #ports(): KernelPorts {
+    const { ports } = this.client;
+    const writeBlocking = async (path: string, text: string): Promise<void> => {
+      await this.#delay();
+      ports.files.write(path, text);
+    };
+    return { ...ports, files: { ...ports.files, writeBlocking } };
+  }
+
+  #onDisk(effect: () => Promise<void>): Promise<void> {
+    return this.#outside(() =>
+      this.#world.diskFull
+        ? Promise.reject(Object.assign(new Error("the disk is full"), { code: "ENOSPC" }))
+        : effect(),
+    );
+  }
+
+  #store(): Store {
+    const { store } = this.#world;
+    return {
+      ...store,
+      write: (changes) => {
+        const copy = structuredClone(changes);
+        const written = this.#disk.then(() => this.#onDisk(() => store.write(copy)));
+        this.#disk = written.catch(() => {});
+        return written;
+      },
+    };
+  }
+
+  #folders(): AllocationFolders {
+    const { folders } = this.#world;
+    return {
+      ...folders,
+      build: (...args) => this.#onDisk(() => folders.build(...args)),
+      write: (...args) => this.#outside(() => folders.write(...args)),
+      remove: (id) => this.#outside(() => folders.remove(id)),
+    };
+  }
+
+  #keeper(): TaskHost {
+    const world = this.#world;
+    const { keeper } = world;
+    const remote = (process: TaskProcess): TaskProcess => ({
+      ...process,
+      exited: process.exited.then((exit) => this.#delay().then(() => exit)),
+      signal: (signal) => this.#outside(() => process.signal(signal)),
+      acknowledge: () => this.#outside(() => process.acknowledge()),
+      flushLogs: () => this.#delay(),
+    });
+    const start = async (launch: TaskLaunch): Promise<TaskProcess> => {
+      const before = keeper.runs.length;
+      const starting = keeper.start(launch);
+      for (const run of keeper.runs.slice(before)) checkStart(world, run);
+      return remote(await starting);
+    };
+    return {
+      ...keeper,
+      start: (launch) => this.#outside(() => start(launch)),
+      recover: (...args) => this.#outside(() => keeper.recover(...args)).then((process) => process && remote(process)),
+      retain: (ids) => this.#outside(() => keeper.retain(ids)),
+    };
+  }
+}

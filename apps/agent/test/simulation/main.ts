@@ -1,0 +1,32 @@
+// pnpm simulate [--histories N] [--first SEED]   plays many histories and lists those that fail
+// pnpm simulate --seed SEED [--writes]           prints one history
+import { parseArgs } from "node:util";
+import { describeFailure, playHistory } from "./history.ts";
+
+const { values } = parseArgs({
+  options: {
+    histories: { type: "string", default: "10000" },
+    first: { type: "string", default: "1" },
+    seed: { type: "string" },
+    writes: { type: "boolean", default: false },
+  },
+});
+const first = Number(values.seed ?? values.first);
+const histories = values.seed ? 1 : Number(values.histories);
+if (!Number.isSafeInteger(first) || !Number.isSafeInteger(histories) || histories < 1) {
+  console.error("Seeds are whole numbers, and --histories is at least 1.");
+  process.exit(2);
+}
+
+let failures = 0;
+let launches = 0;
+for (let seed = first; seed < first + histories; seed++) {
+  const outcome = await playHistory(seed, values.writes);
+  launches += outcome.launches;
+  if (values.seed) console.log(outcome.journal.join("\n"));
+  if (outcome.violation === undefined) continue;
+  failures++;
+  console.log(describeFailure(seed, outcome));
+}
+console.log(`${histories} histories, ${launches} task launches, ${failures} failed`);
+process.exitCode = failures > 0 ? 1 : 0;

@@ -1,0 +1,127 @@
+// What must hold once the faults have stopped: nothing is stuck, and after the last job nothing is left.
+import { formatCpuSet } from "@cgwarden/core";
+import { isTerminal } from "../../src/model/allocation.ts";
+import type { PlacedAllocation } from "../../src/scheduler/records.ts";
+import type { Table } from "../../src/store/store.ts";
+import type { Parts } from "./agent.ts";
+import { startAgent, stranger } from "./events.ts";
+import { checkInvariants } from "./invariants.ts";
+import type { World } from "./world.ts";
+
+/** Longer than any chain of delays and deadlines in the random jobs. */
+const SETTLE_MS = 150_000;
+const TABLES: readonly Table[] = ["jobs", "versions", "allocations", "evaluations", "deployments", "runner"];
+
+/** Why the allocation's processes are not what its records say. */
+function mismatch(world: World, { runner }: Parts, allocation: PlacedAllocation): string | undefined {
+  const { ID, DesiredStatus, state } = allocation;
+  const members = world.living().filter(({ allocationId }) => allocationId === ID);
+  if (isTerminal(state.ClientStatus)) return members.length > 0 ? "has ended, but has processes" : undefined;
+  if (DesiredStatus !== "run") return "should have stopped";
+  const tasks = Object.entries(runner.get(ID)?.state.TaskStates ?? {});
+  for (const [name, { State }] of tasks) {
+    const lives = members.some(({ task, isMain }) => task === name && isMain);
+    if (lives !== (State === "running"))
+      return `has the task ${name} ${State}, which ${lives ? "lives" : "has no process"}`;
+  }
+  const waits = tasks.some(
+    ([, { State, Events }]) =>
+      State === "pending" &&
+      Events.some(({ Type, atMs }) => Type === "Restarting" && world.clock.now() - atMs < 90_000),
+  );
+  if (members.length === 0 && !waits) return "neither runs nor waits to restart";
+  return state.ClientStatus === runner.get(ID)?.state.ClientStatus ? undefined : "has a stale status in the scheduler";
+}
+
+function problemsOf(world: World, parts: Parts): string[] {
+  const { scheduler } = parts;
+  const problems = scheduler.state.allocations().flatMap((allocation) => {
+    const problem = mismatch(world, parts, allocation);
+    return problem ? `${allocation.ID.slice(0, 8)} ${problem}` : [];
+  });
+  for (const { allocationId } of world.living()) {
+    if (!scheduler.state.allocation(allocationId)) problems.push(`${allocationId} runs, unknown to the scheduler`);
+  }
+  for (const JobID of world.acknowledged) {
+    const job = scheduler.state.job({ Namespace: "default", JobID });
+    if (!job || job.Stop) problems.push(`the job ${JobID} is lost`);
+  }
+  for (const { ID: JobID, Namespace, Type, Stop, TaskGroups } of scheduler.state.jobs()) {
+    const ref = { Namespace, JobID };
+    const all = scheduler.state.allocations(ref);
+    const live = all.filter(({ state }) => !isTerminal(state.ClientStatus));
+    const wanted = Stop ? 0 : (TaskGroups[0]?.Count ?? 0);
+    const excused =
+      Type === "batch" ||
+      (scheduler.progress(ref)?.blocked.length ?? 0) > 0 ||
+      all.some(({ state }) => state.ClientStatus === "failed") ||
+      scheduler.state.deployments(ref)[0]?.Status === "failed";
+    if (live.length > wanted || (live.length < wanted && !excused))
+      problems.push(`${JobID} has ${live.length} of ${wanted}`);
+    if (new Set(live.map(({ Name }) => Name)).size < live.length) problems.push(`${JobID} has one index twice`);
+  }
+  return problems;
+}
+
+/** Gives the agent back, or nothing if the history has failed. */
+export async function checkNothingIsStuck(world: World): Promise<Parts | undefined> {
+  const { clock } = world;
+  world.note("> the faults end");
+  world.heal();
+  world.agent?.client.crashAfterWrites(Number.POSITIVE_INFINITY);
+  world.agent?.crashAfterOtherWrites(Number.POSITIVE_INFINITY);
+  if (world.stranger) await stranger(world);
+  await clock.advance(30_000);
+  if (!world.agent?.alive) await clock.run(startAgent(world), SETTLE_MS);
+  // A migration that was cut short may have handed out cores beyond the old set.
+  if (!world.agent?.alive) await clock.run(startAgent(world, "0-5"), SETTLE_MS);
+  const parts = world.agent?.parts;
+  if (!parts || !world.agent?.alive) return void world.violate("the agent does not start");
+  await clock.advance(SETTLE_MS);
+  await clock.run(parts.runner.repairDrift(), SETTLE_MS);
+  world.tampered.clear();
+  // A task that keeps failing is never at rest, so a problem counts only if it lasts.
+  let lasting = problemsOf(world, parts);
+  for (let look = 0; look < 8 && lasting.length > 0; look++) {
+    await clock.advance(1700);
+    const now = problemsOf(world, parts);
+    lasting = lasting.filter((problem) => now.includes(problem));
+  }
+  for (const problem of lasting) world.violate(`stuck: ${problem}`);
+  checkInvariants(world, true);
+  return world.violations.length === 0 ? parts : undefined;
+}
+
+function cgroupsOf(world: World, directory: string): string[] {
+  const names = world.kernel.ports.files.listDirectories(directory);
+  return names.flatMap((name) => [`${directory}/${name}`, ...cgroupsOf(world, `${directory}/${name}`)]);
+}
+
+export async function checkNothingLeaks(world: World, { scheduler, cgroups }: Parts): Promise<void> {
+  const { clock, kernel, keeper, store, folders } = world;
+  const leak = (what: string, found: readonly unknown[]): void => {
+    if (found.length > 0) world.violate(`leaked ${what}: ${found.map((each) => JSON.stringify(each).slice(0, 160))}`);
+  };
+  world.note("> purge every job");
+  for (const { Namespace, ID: JobID } of scheduler.state.jobs()) {
+    await clock.run(scheduler.deregister({ Namespace, JobID }, { purge: true }), SETTLE_MS);
+  }
+  await clock.advance(30_000);
+  leak(
+    "processes",
+    kernel.processes().map(({ pid }) => pid),
+  );
+  leak(
+    "cgroups",
+    cgroupsOf(world, "/sys/fs/cgroup").filter((path) => /[0-9a-f]{12}\.|stranger/.test(path)),
+  );
+  const cores = await clock.run(cgroups.cores(), SETTLE_MS);
+  if (formatCpuSet(cores?.shared ?? []) !== formatCpuSet(cores?.all ?? [])) leak("cores", [cores]);
+  await clock.run(scheduler.collectGarbage(), SETTLE_MS);
+  leak("folders", [...folders.files.keys()]);
+  for (const table of TABLES) leak(`records in ${table}`, store.values(table));
+  for (const { launch } of keeper.runs) if (await keeper.recover(launch, [])) leak("the keeper's record", [launch.id]);
+  await clock.run(world.agent?.stop() ?? Promise.resolve(), SETTLE_MS);
+  await clock.advance(10_000);
+  if (clock.pending > 0) leak("timers", [clock.pending]);
+}

@@ -1,0 +1,109 @@
+import {
+  createFakeKernel,
+  createVirtualClock,
+  type FakeKernel,
+  type FakeKernelOptions,
+  type FakeProcess,
+} from "@cgwarden/fake-fs";
+import type { Job } from "@cgwarden/jobspec";
+import { createMemoryStore } from "../../src/store/memory-store.ts";
+import { createFakeFolders, createFakeTaskHost, type FakeTaskHost } from "../support/fake-task-host.ts";
+import type { Agent } from "./agent.ts";
+import { Dice } from "./dice.ts";
+import type { JobSketch } from "./jobs.ts";
+
+export const PARENT = "nomad.slice";
+
+const HOSTS: readonly FakeKernelOptions[] = [
+  { layout: "v2", version: "6.1" },
+  { layout: "v2", version: "6.12" },
+  { layout: "v2", version: "5.10" },
+  { layout: "systemd", version: "6.1" },
+  { layout: "v1", version: "6.1" },
+  { layout: "v1", version: "4.19" },
+  { layout: "systemd-hybrid", version: "5.10" },
+  { layout: "comount", version: "5.10" },
+];
+
+/** A process of a task: the one that the keeper started, or a descendant. */
+export interface Member {
+  readonly process: FakeProcess;
+  readonly runId: string;
+  readonly allocationId: string;
+  readonly task: string;
+  readonly isMain: boolean;
+}
+
+/** All that outlives an agent: the kernel, the keeper and the disk, and what the checks remember. */
+export class World {
+  readonly dice: Dice;
+  readonly host: FakeKernelOptions;
+  readonly clock = createVirtualClock({ start: 1_700_000_000_000 });
+  readonly store = createMemoryStore();
+  readonly folders = createFakeFolders();
+  kernel: FakeKernel;
+  keeper: FakeTaskHost;
+  agent: Agent | undefined;
+  /** The agent's `reservable_cores`. */
+  cores = "0-5";
+  diskFull = false;
+  readonly faults: (() => void)[] = [];
+  /** Once a keeper has died, a run that nobody recorded may rightly be started again. */
+  keeperDied = false;
+  /** Another program with a group under the same parent. */
+  stranger: { readonly process: FakeProcess; leave(): Promise<void> } | undefined;
+  members: Member[] = [];
+  readonly runIds = new Set<string>();
+  /** The last job sent under each id. */
+  readonly sketches = new Map<string, JobSketch>();
+  /** Jobs whose registration was acknowledged and that nobody has asked to stop since. */
+  readonly acknowledged = new Set<string>();
+  /** By allocation, each job that the runner was given, oldest first. */
+  readonly versions = new Map<string, Job[]>();
+  /** Cgroups that an outsider has changed, until the agent has looked for drift. */
+  readonly tampered = new Set<string>();
+  readonly journal: string[] = [];
+  readonly violations: string[] = [];
+  readonly #startMs = this.clock.now();
+
+  constructor(seed: number) {
+    this.dice = new Dice(seed);
+    this.host = this.dice.of(HOSTS);
+    this.kernel = createFakeKernel({ ...this.host, cpus: 6, clock: this.clock });
+    this.keeper = createFakeTaskHost(this.kernel);
+  }
+
+  get isV2(): boolean {
+    return this.host.layout === "v2" || this.host.layout === "systemd";
+  }
+
+  living(): Member[] {
+    this.members = this.members.filter(({ process }) => process.alive);
+    return this.members;
+  }
+
+  note(text: string): void {
+    this.journal.push(`${((this.clock.now() - this.#startMs) / 1000).toFixed(3).padStart(9)} ${text}`);
+  }
+
+  /** Only the first counts: the rest tend to follow from it. */
+  violate(text: string): void {
+    if (this.violations.push(text) === 1) this.note(`VIOLATION ${text}`);
+  }
+
+  heal(): void {
+    this.diskFull = false;
+    for (const release of this.faults.splice(0)) release();
+  }
+
+  reboot(): void {
+    this.agent?.crash();
+    this.heal();
+    this.kernel = createFakeKernel({ ...this.host, cpus: 6, clock: this.clock });
+    this.keeper = createFakeTaskHost(this.kernel);
+    this.keeperDied = true;
+    this.members = [];
+    this.stranger = undefined;
+    this.tampered.clear();
+  }
+}
