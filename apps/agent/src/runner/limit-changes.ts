@@ -40,16 +40,6 @@ export function limitPaths(limits: Limits): string[] {
   );
 }
 
-export function withoutLimits(limits: Limits, paths: readonly string[]): Limits {
-  const kept = Object.entries(limits).flatMap(([name, value]) => {
-    if (paths.includes(name)) return [];
-    if (!isSection(value)) return [[name, value]];
-    const fields = Object.entries(value).filter(([field]) => !paths.includes(`${name}.${field}`));
-    return fields.length > 0 ? [[name, Object.fromEntries(fields)]] : [];
-  });
-  return Object.fromEntries(kept);
-}
-
 function isSection(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,9 +1,8 @@
 import { constants } from "node:os";
-import type { Limits, Stats } from "@cgwarden/core";
+import { type Limits, type Stats, withoutUnsupported } from "@cgwarden/core";
 import type { TaskExit, TaskLaunch, TaskProcess } from "../drivers/task-host.ts";
 import { cgroupName } from "../model/task-names.ts";
 import type { TaskFolder } from "./folders.ts";
-import { withoutLimits } from "./limit-changes.ts";
 import type { RunnerContext } from "./options.ts";
 import type { PlacedTask } from "./placed-task.ts";
 import type { TaskRecord } from "./record.ts";
@@ -141,8 +140,7 @@ export class TaskWorkload {
 
   #enforced(limits: Limits): Limits {
     if (!this.#context.enforcement.bestEffort) return limits;
-    const refused = unenforceable(this.#context, this.placed.task, limits).map(({ limit }) => limit);
-    return withoutLimits(limits, refused);
+    return withoutUnsupported(limits, unenforceable(this.#context, this.placed.task, limits));
   }
 
   /** The tree chooses which cores a count gets, and the task's environment names them. */

@@ -1,0 +1,109 @@
+import { openCgroups } from "@cgwarden/cgroups";
+import { createFakeKernel, createVirtualClock } from "@cgwarden/fake-fs";
+import { loadJob } from "@cgwarden/jobspec";
+import { defaultAgentConfig } from "../../src/config/agent-config.ts";
+import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { requestedResources } from "../../src/runner/placed-task.ts";
+import { createFakeFolders, createFakeTaskHost } from "./fake-task-host.ts";
+
+export const node = {
+  ID: "node-1",
+  Name: "host",
+  Region: "global",
+  Datacenter: "dc1",
+  NodePool: "default",
+  NodeClass: "",
+  Attributes: { "kernel.name": "linux" },
+  Meta: { rack: "r1" },
+};
+
+/** A `raw_exec` task block. `command` is as the fake keeper reads it. */
+export function task(name, command, body = "", config = "") {
+  const [program, ...args] = command.split(" ");
+  return `task "${name}" {
+    driver = "raw_exec"
+    config {
+      command = "${program}"
+      args = ${JSON.stringify(args)}
+      ${config}
+    }
+    ${body}
+  }\n`;
+}
+
+export function allocationOf(groupBody, { type = "service", ...overrides } = {}) {
+  const Job = loadJob(`job "j" {\ntype = "${type}"\ngroup "g" {\n${groupBody}\n}\n}`);
+  const Tasks = Object.fromEntries(Job.TaskGroups[0].Tasks.map((each) => [each.Name, requestedResources(each)]));
+  return {
+    ID: "a1",
+    Name: "j.g[0]",
+    Namespace: "default",
+    JobID: "j",
+    Job,
+    TaskGroup: "g",
+    AllocatedResources: { Tasks, Shared: {} },
+    DesiredStatus: "run",
+    ...overrides,
+  };
+}
+
+/** The real runner and backend on a fake kernel, with a clock that the test moves. */
+export async function createRig({ layout = "v2", bestEffort = false, config = {}, kernel: kernelOptions = {} } = {}) {
+  const clock = createVirtualClock();
+  const kernel = createFakeKernel({ layout, clock, ...kernelOptions });
+  const records = new Map();
+  const rig = {
+    clock,
+    kernel,
+    host: createFakeTaskHost(kernel),
+    folders: createFakeFolders(),
+    events: [],
+    warnings: [],
+    diskFull: false,
+    state: (id = "a1") => rig.runner.get(id).state,
+    eventsOf: (name) => rig.events.filter((event) => event.task === name),
+    types: (name) => rig.eventsOf(name).map((event) => event.Type),
+    runsOf: (name) => rig.host.runs.filter(({ launch }) => launch.env.NOMAD_TASK_NAME === name),
+    processOf: (name) => rig.runsOf(name).at(-1).process,
+    limitsOf: async (name, id = "a1") => (await clock.run(rig.runner.get(id).cgroup(name))).limits,
+    async apply(allocation, waitMs = 100) {
+      rig.runner.apply(allocation);
+      await clock.advance(waitMs);
+    },
+    crash: () => rig.client.crash(),
+    async boot(allocations = [], options = {}) {
+      const client = kernel.connect();
+      const whileAlive =
+        (action) =>
+        (...args) =>
+          client.process.alive ? action(...args) : new Promise(() => {});
+      const cgroups = await clock.run(openCgroups({ ports: client.ports, bestEffort }));
+      const runner = createNodeRunner({
+        node,
+        config: { ...defaultAgentConfig, rawExec: { enabled: true, noCgroups: false }, ...config },
+        mhzPerCore: 2000,
+        enforcement: { cgroups, bestEffort },
+        host: { ...rig.host, start: whileAlive(rig.host.start) },
+        store: {
+          load: (id) => (records.has(id) ? JSON.parse(records.get(id)) : undefined),
+          save: whileAlive(async (id, record) => {
+            if (rig.diskFull) throw new Error("ENOSPC");
+            records.set(id, JSON.stringify(record));
+          }),
+          remove: async (id) => void records.delete(id),
+        },
+        folders: rig.folders,
+        clock: { now: clock.now, after: (delayMs, callback) => clock.after(delayMs, whileAlive(callback)) },
+        random: () => 0,
+        hostEnv: { PATH: "/bin", HOME: "/root", NOMAD_TOKEN: "secret" },
+        warn: (message) => rig.warnings.push(message),
+      });
+      runner.onEvent((_allocation, name, event) => client.process.alive && rig.events.push({ task: name, ...event }));
+      Object.assign(rig, { client, cgroups, runner });
+      await clock.run(runner.restore(allocations, options));
+      await clock.advance(100);
+    },
+  };
+  await rig.boot();
+  return rig;
+}
