@@ -36,7 +36,7 @@ export interface MemoryLimits {
   readonly maxBytes?: Limit;
   /** Above this the group is throttled, never killed. */
   readonly highBytes?: Limit;
-  /** Protected from reclaim. */
+  /** Protected from reclaim. On v1 it is the soft limit: only advice, which some kernels drop. */
   readonly lowBytes?: Limit;
   /** Swap alone, on either version. */
   readonly swapBytes?: Limit;

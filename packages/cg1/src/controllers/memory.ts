@@ -50,7 +50,12 @@ export function memorySettings(
   const soft =
     lowBytes === undefined
       ? []
-      : [bytesSetting("memory.lowBytes", `${directory}/memory.soft_limit_in_bytes`, lowBytes || "max")];
+      : [
+          {
+            ...bytesSetting("memory.lowBytes", `${directory}/memory.soft_limit_in_bytes`, lowBytes || "max"),
+            isAdvice: true,
+          },
+        ];
   if (maxBytes === undefined && swapBytes === undefined) return soft;
   const memoryPath = `${directory}/memory.limit_in_bytes`;
   const setMemory = maxBytes === undefined ? [] : [bytesSetting("memory.maxBytes", memoryPath, maxBytes)];

@@ -118,7 +118,9 @@ export class CoreLedger {
   #shareNode(state: CoreState, shared: CpuSet, visitSharers: boolean): CpusetNode {
     const layout = this.#layout;
     // On v2 the groups inherit, so one write serves however many there are.
-    const names = visitSharers ? layout.namesIn(layout.share) : [...state.confined.keys()];
+    const names = visitSharers
+      ? layout.namesIn(layout.share)
+      : [...new Set([...state.confined.keys(), ...layout.namesIn(layout.adopted)])];
     const children = names.flatMap((name) => {
       const directory = layout.within(layout.share, name);
       const confinement = state.confined.get(name);

@@ -75,20 +75,24 @@ export function applyPlacement(tree: Tree, ledger: CoreLedger, site: Site, state
     fs.createIfMissing(layout.confined);
     fs.createIfMissing(marker);
   }
+  const isConfined = state.confined.has(site.name);
+  if (!isConfined && layout.version === 2 && site.place === "share") followShare(tree, ledger, site);
   ledger.sync(state, shared);
-  if (state.confined.has(site.name)) return;
-  if (layout.version === 2 && site.place === "share") followShare(tree, ledger, site);
-  if (fs.exists(marker)) fs.remove(marker);
+  if (!isConfined && fs.exists(marker)) fs.remove(marker);
 }
 
 /**
- * A v2 group follows the shared cores by having no set of its own, but the kernel will not empty a set that has
- * processes. All the parent's cores come to the same, since a group gets only those that `share` has.
+ * A v2 group follows the shared cores by having no set of its own. The kernel will not empty a set that has processes,
+ * so such a group is marked as one whose set is kept in step.
  */
 function followShare(tree: Tree, ledger: CoreLedger, site: Site): void {
+  const { fs, layout } = tree;
   const directory = site.placed as string;
   if (ledger.cpusOf(directory).length === 0) return;
-  ledger.write(directory, tree.hasProcesses([directory]) ? ledger.all() : []);
+  if (tree.hasProcesses([directory])) {
+    fs.createIfMissing(layout.adopted);
+    fs.createIfMissing(layout.within(layout.adopted, site.name));
+  } else ledger.write(directory, []);
 }
 
 /** The memory nodes that a group is held to, or nothing if it has the parent's. */

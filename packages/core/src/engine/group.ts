@@ -1,6 +1,7 @@
 import type { Cgroup, Drift, Membership } from "../backend.ts";
 import { CgroupError, InvalidInputError } from "../errors.ts";
 import { isGone } from "../kernel/cgroupfs.ts";
+import type { Setting } from "../kernel/settings.ts";
 import { Serial } from "../kernel/wait.ts";
 import { defined, mergeLimits } from "../limit-paths.ts";
 import type { Limits } from "../limits.ts";
@@ -107,7 +108,9 @@ export class Group implements Cgroup {
     const { site } = this.#tenancy;
     const wrong = findDrift(tree, site, limits);
     if (wrong.length > 0) await writeLive(tree, wrong);
-    drift.push(...wrong.map((setting) => setting.drift));
+    const wasIgnored = ({ isAdvice, path, holds }: Setting): boolean =>
+      isAdvice === true && !holds?.(tree.fs.read(path));
+    drift.push(...wrong.flatMap((setting) => (wasIgnored(setting) ? [] : setting.drift)));
     if (protection && wrong.some(({ limit }) => limit === "memory.lowBytes"))
       await tree.locked(() => protection.recount());
 
@@ -189,7 +192,11 @@ export class Group implements Cgroup {
       this.#refuseIfEnded();
       const tree = this.#tree;
       const { site, events } = this.#tenancy;
-      const isPlain = site.place === tree.layout.defaultPlace && !this.#reopened && !this.#applied.cpuset;
+      const isPlain =
+        site.place === tree.layout.defaultPlace &&
+        !this.#reopened &&
+        !this.#applied.cpuset &&
+        !this.#tenancy.wasReplaced;
       const protectedBytes = this.#reopened || this.#applied.memory?.lowBytes ? tree.dialect.protection?.of(site) : 0;
       const finish = (): Promise<void> | undefined => {
         if (isPlain && !protectedBytes) return this.#end("destroyed");

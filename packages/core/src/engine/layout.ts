@@ -37,7 +37,7 @@ export class Layout {
   readonly reserve: string;
   /** An empty cgroup here marks a group with `cpuset.cpus`, so that reserving a core need not read every group. */
   readonly confined: string;
-  /** An empty cgroup here marks a flat group whose cores migration has recorded. */
+  /** An empty cgroup here marks a v2 group that has a set of its own, which we keep in step with who owns what. */
   readonly adopted: string;
   /** Locked by whoever changes which groups exist or who has which core. */
   readonly lockDirectory: string;

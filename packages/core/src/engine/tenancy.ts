@@ -20,6 +20,8 @@ export class Tenancy {
   site: Site;
   /** What it had counted in directories that it has left. */
   carried: Stats | undefined;
+  /** Whether it may have a marker to remove when it goes. */
+  wasReplaced = false;
   readonly events: GroupEvents;
   readonly #tree: Tree;
   #release: Release;
@@ -85,6 +87,7 @@ export class Tenancy {
     }
     await tree.locked(async () => {
       const from = this.site;
+      this.wasReplaced = true;
       const placement = decidePlacement(tree, ledger, { name: from.name, limits, site: from, preferred: this.#cores });
       if (placement.place === from.place) applyPlacement(tree, ledger, from, placement.state);
       else {

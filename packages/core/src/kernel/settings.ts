@@ -11,6 +11,8 @@ export interface Setting {
   readonly holds?: (found: string) => boolean;
   /** The write may reclaim memory, which takes long in a group that has processes. */
   readonly reclaims?: boolean;
+  /** Some kernels take the write and drop it, which is no drift. */
+  readonly isAdvice?: boolean;
 }
 
 /** A file's present text. In a group that was just made it is `initial`, with no system call. */

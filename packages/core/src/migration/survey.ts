@@ -19,7 +19,7 @@ export interface SurveyedGroup {
   readonly isOld: boolean;
   /** The cores that it owns, if any. */
   readonly cores: CpuSet;
-  /** A flat group whose cores are not on record yet. */
+  /** A v2 group with a set of its own that is not on record yet. */
   readonly needsAdoption: boolean;
   readonly isConfined: boolean;
 }
@@ -82,14 +82,19 @@ function surveyGroups(tree: Tree, ledger: CoreLedger): SurveyedGroup[] {
   const groups = [...new Set([...layout.names(), ...oldReservations])].map((name): SurveyedGroup => {
     const oldLeaf = oldReservations.includes(name) ? [`${old?.reserved}/${name}`] : [];
     const directories = [...layout.directoriesOf(name), ...oldLeaf];
-    const needsAdoption = flat.includes(name) && !adopted.has(name);
+    const isPinnedSharer =
+      layout.version === 2 && !confined.has(name) && ledger.cpusOf(layout.within(layout.share, name)).length > 0;
+    const needsAdoption = (flat.includes(name) || isPinnedSharer) && !adopted.has(name);
     const recorded = ledger.cpusOf(oldLeaf[0] ?? layout.within(layout.reserve, name));
     return {
       name,
       directories,
       isLive: tree.hasProcesses(directories) || tree.isHeld(directories),
       isOld: layout.version === 2 ? flat.includes(name) : oldLeaf.length > 0 || isOldV1Name(name),
-      cores: needsAdoption && recorded.length === 0 ? ownedByFlatScope(tree, ledger, name, flat) : recorded,
+      cores:
+        needsAdoption && flat.includes(name) && recorded.length === 0
+          ? ownedByFlatScope(tree, ledger, name, flat)
+          : recorded,
       needsAdoption,
       isConfined: confined.has(name),
     };

@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { type CgroupBackend, type Clock, sleep, type TreeOptions } from "@cgwarden/core";
+import type { StartWorkload } from "./workload.ts";
+
+export interface Context {
+  /** Opened on a parent of this case's own. */
+  readonly cgroups: CgroupBackend;
+  /** Opens the same parent as another owner would. */
+  openAgain(options?: TreeOptions): Promise<CgroupBackend>;
+  readonly start: StartWorkload;
+  readonly disk: { readonly major: number; readonly minor: number };
+  /** The parent's cores: three or more. */
+  readonly all: readonly [number, number, number, ...number[]];
+  until(what: string, condition: () => boolean | Promise<boolean>): Promise<void>;
+}
+
+export type Cases = Readonly<Record<string, (context: Context) => Promise<void>>>;
+
+export const MiB = 2 ** 20;
+
+const PAUSE_MS = 20;
+const PATIENCE_MS = 60_000;
+
+export async function until(clock: Clock, what: string, condition: () => boolean | Promise<boolean>): Promise<void> {
+  for (let waitedMs = 0; !(await condition()); waitedMs += PAUSE_MS) {
+    assert.ok(waitedMs < PATIENCE_MS, `waited in vain until ${what}`);
+    await sleep(clock, PAUSE_MS);
+  }
+}
