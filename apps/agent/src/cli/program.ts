@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addFingerprintCommand } from "./commands/fingerprint.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
+import { addMigrateCommand } from "./commands/migrate.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
 export function buildProgram(): Command {
@@ -13,5 +14,6 @@ export function buildProgram(): Command {
     .exitOverride();
   addKeeperCommand(program);
   addFingerprintCommand(program);
+  addMigrateCommand(program);
   return program;
 }
