@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
+import { addAgentCommand } from "./commands/agent.ts";
 import { addFingerprintCommand } from "./commands/fingerprint.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
@@ -12,6 +13,7 @@ export function buildProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
+  addAgentCommand(program);
   addKeeperCommand(program);
   addFingerprintCommand(program);
   addMigrateCommand(program);

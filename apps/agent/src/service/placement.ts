@@ -1,7 +1,21 @@
 import { messageOf } from "../model/errors.ts";
 import type { NodeContext, Placement } from "./context.ts";
 
-export async function startPlacement(context: NodeContext): Promise<Placement> {
+/** Each is imported only if it is used, which keeps the other out of memory. */
+export function startPlacement(context: NodeContext): Promise<Placement> {
+  return context.config.client.servers.length > 0 ? placeByServers(context) : placeLocally(context);
+}
+
+async function placeByServers(context: NodeContext): Promise<Placement> {
+  const [{ joinCluster }, { stateOfRunner }] = await Promise.all([
+    import("../cluster/index.ts"),
+    import("./runner-state.ts"),
+  ]);
+  const { close } = await joinCluster(context);
+  return { state: stateOfRunner(context), close };
+}
+
+async function placeLocally(context: NodeContext): Promise<Placement> {
   const { startScheduler } = await import("../scheduler/index.ts");
   const { gcMaxAllocs, gcIntervalMs } = context.config.client;
   const scheduler = await startScheduler({
