@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addAgentCommand } from "./commands/agent.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addFingerprintCommand } from "./commands/fingerprint.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
@@ -17,5 +18,6 @@ export function buildProgram(): Command {
   addKeeperCommand(program);
   addFingerprintCommand(program);
   addMigrateCommand(program);
+  addDoctorCommand(program);
   return program;
 }

@@ -46,7 +46,7 @@ const SECOND_LOOK_MS = 300;
 export async function diagnose(ports: KernelPorts, options: DoctorOptions = {}): Promise<Diagnosis> {
   const cores = options.cores === undefined ? undefined : parseCpuSet(options.cores, "--cores");
   if (cores?.length === 0) throw new InvalidInputError("--cores", options.cores, 'expected a list such as "0-2"');
-  const parent = options.parent?.replace(/^\/+|\/+$/g, "");
+  const parent = options.parent?.replace(/^\.?\/+|\/+$/g, "");
   const host = fingerprintHost(ports.files);
   const nomadIsRunning = isNomadRunning(new Reader(ports.files));
 

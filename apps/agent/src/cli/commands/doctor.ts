@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { EXIT_FAILED } from "../failure.ts";
+import { withExamples } from "../options.ts";
+
+interface DoctorFlags {
+  readonly json?: boolean;
+  readonly cgroupParent?: string;
+  readonly cores?: string;
+}
+
+export function addDoctorCommand(program: Command): void {
+  const command = program
+    .command("doctor")
+    .description("say what is wrong with the host or its cgroup tree, and how to mend it; changes nothing")
+    .option("--json", "print JSON")
+    .option("--cgroup-parent <name>", "examine only this parent (default: every tree of cgwarden or Nomad)")
+    .option("--cores <list>", "also name the cpusets that keep a parent from shrinking to these cores")
+    .action(async ({ json, cgroupParent, cores }: DoctorFlags) => {
+      const [{ systemPorts }, { diagnose }, { formatDiagnosis }] = await Promise.all([
+        import("@cgwarden/cgroups"),
+        import("../../doctor/diagnose.ts"),
+        import("../../doctor/format.ts"),
+      ]);
+      const diagnosis = await diagnose(systemPorts(), { parent: cgroupParent, cores });
+      process.stdout.write(json ? `${JSON.stringify(diagnosis, null, 2)}\n` : formatDiagnosis(diagnosis));
+      if (!diagnosis.healthy) process.exitCode = EXIT_FAILED;
+    });
+  withExamples(command, "sudo cgwarden doctor", "sudo cgwarden doctor --cores 0-2 --json");
+  command.addHelpText("after", "\nExits 1 if there is a problem, and 0 if there are only warnings or nothing.");
+}
