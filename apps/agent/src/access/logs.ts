@@ -2,6 +2,7 @@ import { readdir } from "node:fs/promises";
 import type { Task } from "@cgwarden/jobspec";
 import { isTerminal } from "../model/allocation.ts";
 import type { RunningAllocation } from "../model/node-runner.ts";
+import { folderName } from "../model/task-names.ts";
 import { AccessError } from "./access-error.ts";
 import { isMissing, openFile, pathOf, withLocated } from "./confined.ts";
 import { statFile } from "./files.ts";
@@ -14,9 +15,12 @@ export interface LogRequest extends StreamRequest {
   readonly type: string;
   /** Stop following once the task is dead. Nomad's CLI expects a followed stream never to end. */
   readonly untilDead?: boolean;
+  /** Start this many lines before the end, in place of `origin` and `offset`. */
+  readonly lines?: number | undefined;
 }
 
 const LOG_FOLDER = "alloc/logs";
+const NEWLINE = 0x0a;
 
 /** Sends a task's output across its rotated files. A bad request is rejected before anything is written. */
 export async function sendLogs(running: RunningAllocation, request: LogRequest, output: Output): Promise<void> {
@@ -24,7 +28,7 @@ export async function sendLogs(running: RunningAllocation, request: LogRequest, 
   const writer = new FrameWriter(output, request.plain);
   const isOver = (): boolean =>
     isTerminal(running.state.ClientStatus) || running.state.TaskStates[request.task]?.State === "dead";
-  let { index, offset } = await log.seek(request);
+  let { index, offset } = await (request.lines === undefined ? log.seek(request) : log.seekLines(request.lines));
   // Without this bound, a task that writes faster than the reader reads would keep the reply open for ever.
   const last = request.follow ? Number.POSITIVE_INFINITY : ((await log.indexes())?.at(-1) ?? -1);
 
@@ -55,7 +59,7 @@ class RotatedLog {
 
   constructor(root: string, task: Task, type: string) {
     this.#root = root;
-    this.#prefix = `${task.Name}.${type}.`;
+    this.#prefix = `${folderName(task.Name)}.${type}.`;
   }
 
   /** Oldest first; `undefined` before the folder is made and after it is collected. */
@@ -81,6 +85,33 @@ class RotatedLog {
       place = { index, offset: origin === "end" ? size - taken : taken };
       left -= taken;
       if (left === 0) break;
+    }
+    return place;
+  }
+
+  async seekLines(lines: number): Promise<{ index: number; offset: number }> {
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    let place = { index: 0, offset: 0 };
+    let left = lines;
+    let isLastByte = true;
+    for (const index of ((await this.indexes()) ?? []).reverse()) {
+      const file = await unlessMissing(openFile(this.#root, this.#path(index)));
+      if (!file) break;
+      try {
+        for (let end = (await file.stat()).size; end > 0; end -= buffer.length) {
+          if (lines === 0) return { index, offset: end };
+          const start = Math.max(0, end - buffer.length);
+          const { bytesRead } = await file.read(buffer, 0, end - start, start);
+          // A newline at the very end closes the last line; it does not open another.
+          for (let at = bytesRead - (isLastByte ? 2 : 1); at >= 0; at--) {
+            if (buffer[at] === NEWLINE && --left === 0) return { index, offset: start + at + 1 };
+          }
+          isLastByte = false;
+        }
+      } finally {
+        await file.close();
+      }
+      place = { index, offset: 0 };
     }
     return place;
   }

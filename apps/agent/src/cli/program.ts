@@ -1,10 +1,14 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addAgentCommand } from "./commands/agent.ts";
+import { addAllocCommand } from "./commands/alloc.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addFingerprintCommand } from "./commands/fingerprint.ts";
+import { addJobCommand } from "./commands/job.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
+import { addNodeCommand } from "./commands/node.ts";
+import { addTopCommand } from "./commands/top.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
 export function buildProgram(): Command {
@@ -19,5 +23,9 @@ export function buildProgram(): Command {
   addFingerprintCommand(program);
   addMigrateCommand(program);
   addDoctorCommand(program);
+  addJobCommand(program);
+  addAllocCommand(program);
+  addNodeCommand(program);
+  addTopCommand(program);
   return program;
 }

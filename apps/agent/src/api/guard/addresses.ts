@@ -1,4 +1,4 @@
-import { isIPv4 } from "node:net";
+import { isIPv4, type Socket } from "node:net";
 
 /** Without the IPv6 wrapping that a dual-stack socket puts on an IPv4 address. */
 export function plainAddress(address: string | undefined): string {
@@ -8,4 +8,8 @@ export function plainAddress(address: string | undefined): string {
 export function isLoopback(address: string | undefined): boolean {
   const plain = plainAddress(address);
   return plain === "::1" || (isIPv4(plain) && plain.startsWith("127."));
+}
+
+export function isFromThisHost({ remoteAddress, localAddress }: Socket): boolean {
+  return isLoopback(remoteAddress) || remoteAddress === localAddress;
 }

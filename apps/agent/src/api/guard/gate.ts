@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { AccessError } from "../../access/access-error.ts";
-import { isLoopback } from "./addresses.ts";
+import { isFromThisHost } from "./addresses.ts";
 import { LocalCallers } from "./local-caller.ts";
 import { checkSite, type Site } from "./site.ts";
 import { ensureToken, isToken } from "./token.ts";
@@ -37,14 +37,14 @@ export class Gate {
       if (isToken(offered, this.#token) || (audience === "scrapers" && isToken(offered, this.#metricsToken))) return;
     } else if (await this.#localCallers?.isTrusted(request.socket)) return;
     const problem = offered ? "the token is wrong" : "a token is needed";
-    const place = isFromThisHost(request) ? this.tokenFile : `${TOKEN_FILE} in the agent's state folder`;
+    const place = isFromThisHost(request.socket) ? this.tokenFile : `${TOKEN_FILE} in the agent's state folder`;
     throw new AccessError(403, `Permission denied: ${problem}. Set NOMAD_TOKEN to the contents of ${place}`);
   }
 
   /** The headers by which our own client finds the token. */
   hint(request: IncomingMessage): Record<string, string> {
     const challenge = request.headers[CHALLENGE_HEADER];
-    if (typeof challenge !== "string" || !isFromThisHost(request)) return {};
+    if (typeof challenge !== "string" || !isFromThisHost(request.socket)) return {};
     return {
       [TOKEN_FILE_HEADER]: encodeURI(this.tokenFile),
       [PROOF_HEADER]: proveToken(this.#token, challenge, request.socket.localAddress, request.socket.localPort),
@@ -54,8 +54,4 @@ export class Gate {
 
 function offeredToken({ headers }: IncomingMessage): string | undefined {
   return headers["x-nomad-token"]?.toString() || /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
-}
-
-function isFromThisHost({ socket }: IncomingMessage): boolean {
-  return isLoopback(socket.remoteAddress) || socket.remoteAddress === socket.localAddress;
 }

@@ -21,8 +21,9 @@ export class OomCounter {
   }
 
   #note(running: RunningAllocation | undefined, task: string, event: TaskEvent): void {
-    if (!running || event.Details.oom_killed !== "true") return;
+    const kills = Number(event.Details.oom_kills);
+    if (!running || !kills) return;
     const counts = this.#counts.get(running) ?? new Map<string, number>();
-    this.#counts.set(running, counts.set(task, (counts.get(task) ?? 0) + 1));
+    this.#counts.set(running, counts.set(task, (counts.get(task) ?? 0) + kills));
   }
 }

@@ -6,7 +6,7 @@ import { type Definition, type Family, measure, type Subject } from "./family.ts
 
 const HISTORY: readonly Definition<TaskReport>[] = [
   ["restart", "untyped", "Restarts of the task.", (task) => task.restarts],
-  ["oom_killed", "untyped", "Times that the task, or a child of it, was killed for memory.", (task) => task.oomKills],
+  ["oom_killed", "untyped", "Processes of the task that were killed for memory.", (task) => task.oomKills],
 ];
 
 const MEMORY: readonly Definition<TaskReport>[] = [

@@ -41,6 +41,7 @@ function logs(call: Call): Streamed {
     ...streamRequest(call, false),
     task: call.query.text("task"),
     type: call.query.choice("type", ["stdout", "stderr"]),
+    lines: call.query.count("lines"),
     untilDead: call.query.flag("until_dead"),
   };
   return new Streamed(request.plain ? TEXT : JSON_TYPE, (output) => sendLogs(running, request, output));

@@ -1,0 +1,25 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+/** The flags of every command that talks to an agent. */
+export function withConnectionOptions(command: Command): Command {
+  return command
+    .optionsGroup("Connection:")
+    .option("--address <url>", "the agent (NOMAD_ADDR; default: http://127.0.0.1:4646)")
+    .option("--token <token>", "its token (NOMAD_TOKEN; default: a local agent's own, if you may read it)")
+    .option("--namespace <name>", "the jobs' namespace, or * in a list (NOMAD_NAMESPACE)")
+    .option("--ca-cert <file>", "the CA of the agent's certificate (NOMAD_CACERT)")
+    .option("--client-cert <file>", "your certificate, for mutual TLS (NOMAD_CLIENT_CERT)")
+    .option("--client-key <file>", "its key (NOMAD_CLIENT_KEY)")
+    .option("--tls-server-name <name>", "the name to expect in the certificate (NOMAD_TLS_SERVER_NAME)")
+    .option("--tls-skip-verify", "accept any certificate (NOMAD_SKIP_VERIFY)")
+    .optionsGroup("Options:");
+}
+
+export function withViewOptions(command: Command): Command {
+  return command.option("--json", "print JSON").option("--verbose", "print whole IDs and more detail");
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 0 or more.");
+  return Number(text);
+}

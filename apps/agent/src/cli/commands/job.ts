@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import { UserError } from "../../model/errors.ts";
+import { wholeNumber, withConnectionOptions, withViewOptions } from "../client-options.ts";
+import { withExamples, withVariableOptions } from "../options.ts";
+
+const JOB_FILE = "an HCL or JSON job file, or - for standard input";
+const JOB_ID = "a job's ID, or the start of it";
+const DETACH = "return at once, without following the progress";
+
+export function addJobCommand(program: Command): void {
+  const job = program.command("job").description("Run, inspect and stop an agent's jobs");
+  const subcommand = (name: string, description: string, ...examples: string[]): Command =>
+    withExamples(withConnectionOptions(job.command(name).description(description)), ...examples);
+
+  withVariableOptions(
+    subcommand(
+      "run",
+      "Submit a job and follow it until it is healthy",
+      "cgwarden job run web.nomad.hcl",
+      "cgwarden job run --detach --var count=3 web.nomad.hcl",
+      "cgwarden job run --output web.nomad.hcl",
+    ),
+  )
+    .argument("<file>", JOB_FILE)
+    .option("--detach", DETACH)
+    .option("--output", "print the job as JSON and submit nothing; needs no agent")
+    .option("--check-index <index>", "refuse unless this is the job's modify index; 0 for a new job", wholeNumber)
+    .option("--json", "the file is JSON, which is also detected")
+    .action(async (file, options) => {
+      if (!options.output) return (await import("../../client/job-writes.ts")).runJob(file, options);
+      const { printJobOutput } = await import("../job-file.ts");
+      await printJobOutput(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
+    });
+
+  withViewOptions(subcommand("status", "List the jobs, or show one", "cgwarden job status", "cgwarden job status web"))
+    .argument("[job]", JOB_ID)
+    .action(async (id, options) => (await import("../../client/job-status.ts")).showJobs(id, options));
+
+  subcommand("stop", "Stop a job and wait until its tasks are gone", "cgwarden job stop --purge web")
+    .argument("<job>", JOB_ID)
+    .option("--purge", "forget the job too")
+    .option("--detach", DETACH)
+    .option("--no-shutdown-delay", "skip the job's shutdown_delay")
+    .option("--yes", "accepted for scripts written for Nomad; nothing is asked")
+    .action(async (id, options) => (await import("../../client/job-writes.ts")).stopJob(id, options));
+
+  subcommand("scale", "Change a group's count", "cgwarden job scale web 5", "cgwarden job scale shop workers 0")
+    .usage("[options] <job> [group] <count>")
+    .argument("<job>", JOB_ID)
+    .argument("<group>", "needed when the job has several")
+    .argument("[count]", "how many allocations the group should have")
+    .option("--detach", DETACH)
+    .action(async (id, first: string, second: string | undefined, options) => {
+      const count = second ?? first;
+      if (!/^\d+$/.test(count)) throw new UserError(`The count must be a whole number, not ${JSON.stringify(count)}.`);
+      const { scaleJob } = await import("../../client/job-writes.ts");
+      await scaleJob(id, second === undefined ? undefined : first, Number(count), options);
+    });
+
+  withVariableOptions(
+    subcommand(
+      "validate",
+      "Check a job file, and against the agent if one answers",
+      "cgwarden job validate web.nomad.hcl",
+    ),
+  )
+    .argument("<file>", JOB_FILE)
+    .action(async (file, options) => (await import("../../client/job-writes.ts")).validateJobFile(file, options));
+}
