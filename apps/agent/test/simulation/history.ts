@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { EVENTS, revive, startAgent } from "./events.ts";
-import { checkInvariants } from "./invariants.ts";
+import { checkAfterWrite, checkInvariants } from "./invariants.ts";
 import { checkNothingIsStuck, checkNothingLeaks } from "./quiet.ts";
 import { World } from "./world.ts";
 
@@ -19,10 +19,13 @@ export interface Outcome {
 
 /** Checks between any two writes too, since a task feels even a brief loss. */
 function watchKernel(world: World, verbose: boolean): void {
+  let unchecked: string | undefined;
   world.kernel.beforeOperation(({ operation, path, text = "" }) => {
-    if (!CHANGES.includes(operation) || world.violations.length > 0) return;
-    checkInvariants(world);
-    if (verbose) world.note(`    ${operation} ${path.replace("/sys/fs/cgroup", "")} ${text.trim()}`);
+    if (unchecked !== undefined && world.violations.length === 0) checkAfterWrite(world, unchecked);
+    unchecked = operation === "write" || /^PROG_(AT|DE)TACH/.test(path) ? path : undefined;
+    if (verbose && CHANGES.includes(operation)) {
+      world.note(`    ${operation} ${path.replace("/sys/fs/cgroup", "")} ${text.trim()}`);
+    }
   });
 }
 

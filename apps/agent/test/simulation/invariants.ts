@@ -93,6 +93,15 @@ export function checkInvariants(world: World, settled = false): void {
   if (world.stranger?.process.signals.length) world.violate("the stranger's process was signalled");
 }
 
+/** The invariants that a write to `path`, or an eBPF command, can have broken. */
+export function checkAfterWrite(world: World, path: string): void {
+  const concernsAll = !path.startsWith("/") || path.endsWith("/cgroup.subtree_control");
+  for (const member of world.living()) {
+    if (concernsAll || path.includes(groupName(member))) checkMember(world, member, false);
+  }
+  if (concernsAll || /cpus$|procs$/.test(path)) checkCores(world);
+}
+
 /** Called at a task's first instruction. */
 export function checkStart(world: World, { launch, process }: FakeRun): void {
   const [allocationId = "", task = ""] = launch.id.split(".");

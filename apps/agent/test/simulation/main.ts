@@ -18,6 +18,9 @@ if (!Number.isSafeInteger(first) || !Number.isSafeInteger(histories) || historie
   process.exit(2);
 }
 
+// Most errors are refusals that the code expects, and their stacks would take a tenth of the time.
+if (!values.seed) Error.stackTraceLimit = 0;
+
 let failures = 0;
 let launches = 0;
 for (let seed = first; seed < first + histories; seed++) {

@@ -13,6 +13,8 @@ export type Entry =
   | { readonly kind: "directory"; readonly path: string }
   | { readonly kind: "file"; readonly read: () => string };
 
+const NORMAL_PATH = /^(\/[^/.][^/]*)+$/;
+
 /** Finds what a path names, through mounts and symbolic links. */
 export class Paths {
   readonly #machine: Machine;
@@ -42,7 +44,7 @@ export class Paths {
   }
 
   find(given: string, viewer: Process): Entry | undefined {
-    let path = posix.resolve("/", given);
+    let path = NORMAL_PATH.test(given) ? given : posix.resolve("/", given);
     for (const [link, target] of this.#links) if (isUnder(path, link)) path = target + path.slice(link.length);
     const mount = this.#machine.mounts.findLast((each) => isUnder(path, each.path));
     if (!mount?.hierarchy) return this.#findOutside(path, viewer);
