@@ -23,6 +23,12 @@ export interface Parts {
   readonly scheduler: Scheduler;
 }
 
+/** One round of what the service does every few seconds. Its own loop is paced by real CPU time. */
+export async function upkeep({ runner, cgroups }: Parts): Promise<void> {
+  await runner.repairDrift();
+  await cgroups.removeStale();
+}
+
 /**
  * One life of the agent. JavaScript cannot be stopped mid-call, so after a crash its code runs on, but no timer fires,
  * the kernel refuses it, and the disk and the keeper never answer.
@@ -31,6 +37,8 @@ export class Agent {
   readonly client: FakeClient;
   /** Set once it has started. */
   parts: Parts | undefined;
+  /** Why it did not. */
+  failure: string | undefined;
   readonly #world: World;
   #writesLeft = Number.POSITIVE_INFINITY;
   #disk: Promise<unknown> = Promise.resolve();
@@ -65,7 +73,8 @@ export class Agent {
       this.parts = await this.#assemble(cgroups, cores);
       world.note("the agent has started");
     } catch (error) {
-      if (this.alive) world.note(`the agent cannot start: ${messageOf(error)}`);
+      this.failure = messageOf(error);
+      if (this.alive) world.note(`the agent cannot start: ${this.failure}`);
       this.crash();
     }
   }

@@ -1,7 +1,7 @@
 // What can happen in one step of a history.
 import { openCgroups } from "@cgwarden/cgroups";
 import { messageOf } from "../../src/model/errors.ts";
-import { Agent, type Parts } from "./agent.ts";
+import { Agent, type Parts, upkeep } from "./agent.ts";
 import { groupName } from "./invariants.ts";
 import { describeJob, type JobSketch, randomJob, toJob, withOtherLimits } from "./jobs.ts";
 import { type Member, PARENT, type World } from "./world.ts";
@@ -97,7 +97,7 @@ const tamper = onProcess("an outsider changes its pids.max", (member, world) => 
   world.tampered.add(groupName(member));
 });
 
-const repairDrift: Event = (world) => request(world, "repair drift", ({ runner }) => runner.repairDrift());
+const keepUp: Event = (world) => request(world, "upkeep", upkeep);
 const collect: Event = (world) => request(world, "collect garbage", ({ scheduler }) => scheduler.collectGarbage());
 
 const injectErrno: Event = (world) => {
@@ -200,7 +200,7 @@ const WEIGHTED: readonly (readonly [number, Event])[] = [
   [4, daemonize],
   [3, operate],
   [2, tamper],
-  [3, repairDrift],
+  [6, keepUp],
   [2, collect],
   [8, injectErrno],
   [2, fillDisk],

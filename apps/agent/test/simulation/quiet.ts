@@ -3,7 +3,7 @@ import { formatCpuSet } from "@cgwarden/core";
 import { isTerminal } from "../../src/model/allocation.ts";
 import type { PlacedAllocation } from "../../src/scheduler/records.ts";
 import type { Table } from "../../src/store/store.ts";
-import type { Parts } from "./agent.ts";
+import { type Parts, upkeep } from "./agent.ts";
 import { startAgent, stranger } from "./events.ts";
 import { checkInvariants } from "./invariants.ts";
 import type { World } from "./world.ts";
@@ -76,9 +76,10 @@ export async function checkNothingIsStuck(world: World): Promise<Parts | undefin
   // A migration that was cut short may have handed out cores beyond the old set.
   if (!world.agent?.alive) await clock.run(startAgent(world, "0-5"), SETTLE_MS);
   const parts = world.agent?.parts;
-  if (!parts || !world.agent?.alive) return void world.violate("the agent does not start");
+  if (!parts || !world.agent?.alive) return void world.violate(`the agent does not start: ${world.agent?.failure}`);
+  await clock.run(upkeep(parts), SETTLE_MS);
   await clock.advance(SETTLE_MS);
-  await clock.run(parts.runner.repairDrift(), SETTLE_MS);
+  await clock.run(upkeep(parts), SETTLE_MS);
   world.tampered.clear();
   // A task that keeps failing is never at rest, so a problem counts only if it lasts.
   let lasting = problemsOf(world, parts);
