@@ -41,6 +41,7 @@ node --input-type=module -e '
 # pivot_root does not work from an initramfs, so the tests run from a tmpfs.
 cat >"$work/root/init" <<'INIT'
 #!/bin/busybox sh
+/bin/busybox --install -s /bin
 mkdir /new && mount -t tmpfs -o mode=755 root /new
 mv /lib /usr /etc /node_modules /packages /main /new && cp -a /bin /new
 exec switch_root /new /bin/busybox sh /main
