@@ -7,6 +7,7 @@ import type { Results } from "./request.ts";
 
 const NEEDS_ROOT = "this needs root";
 const GONE = "it does not exist";
+const NO_LANDLOCK = "this needs Landlock, of Linux 5.19 or later; a pid namespace of its own does without";
 const CANNOT_FORK = {
   EAGAIN: "a limit on the number of processes has been reached",
   ENOMEM: "there is not enough memory, or the pid namespace has ended",
@@ -34,6 +35,7 @@ const HINTS: Partial<Record<SyscallName, Record<string, string>>> = {
   chdir: { ENOENT: GONE, ENOTDIR: "it is not a directory", EACCES: "permission denied" },
   mount: { ENOENT: "a target inside another bind must exist there already", EPERM: NEEDS_ROOT },
   pivot_root: { EINVAL: "the host's root is an initramfs or a plain chroot" },
+  landlock_create_ruleset: { ENOSYS: NO_LANDLOCK, ENOTSUP: NO_LANDLOCK, EOPNOTSUPP: NO_LANDLOCK, EINVAL: NO_LANDLOCK },
   capset: { EPERM: "this process lacks one of them itself" },
   setgroups: { EPERM: "only root can run a program as another user" },
   unshare: { EPERM: NEEDS_ROOT },

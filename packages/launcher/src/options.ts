@@ -24,6 +24,11 @@ export interface LaunchOptions {
   readonly join?: { readonly pid: number; readonly namespaces: readonly Namespace[] } | undefined;
   /** All that the program may ever hold, such as `net_bind_service`, or `all`. It holds them as any user. */
   readonly capabilities?: readonly string[] | undefined;
+  /**
+   * Keeps the program from tracing any process but its descendants, and so from leaving its root by way of another's
+   * `/proc/<pid>/root`. It also cannot mount. Needs Landlock, of Linux 5.19 or later.
+   */
+  readonly confineTracing?: boolean | undefined;
   /** Makes set-user-ID bits and file capabilities void. */
   readonly noNewPrivileges?: boolean | undefined;
 }

@@ -1,4 +1,7 @@
 import {
+  AT_FDCWD,
+  O_CLOEXEC,
+  O_RDONLY,
   PR_CAP_AMBIENT,
   PR_CAP_AMBIENT_RAISE,
   PR_CAPBSET_DROP,
@@ -8,7 +11,8 @@ import {
 import { LaunchError } from "./errors.ts";
 import { lastCapability, ownCapabilities } from "./features.ts";
 import type { LaunchOptions, UserIds } from "./options.ts";
-import { struct32, type Table } from "./table.ts";
+import { DESCRIPTOR } from "./spawner-image.ts";
+import { struct32, struct64, type Table } from "./table.ts";
 
 /** In the kernel's order: a name's index is its number. */
 const CAPABILITIES = `chown dac_override dac_read_search fowner fsetid kill setgid setuid setpcap linux_immutable
@@ -18,8 +22,12 @@ const CAPABILITIES = `chown dac_override dac_read_search fowner fsetid kill setg
   /\s+/,
 );
 const CAPABILITY_VERSION_3 = 0x20080522;
+const LANDLOCK_ACCESS_FS_REFER = 1 << 13;
+const LANDLOCK_RULE_PATH_BENEATH = 1;
 
 export function dropPrivileges(table: Table, user: UserIds | undefined, options: LaunchOptions): void {
+  if (options.noNewPrivileges) table.add("forbid new privileges", "prctl", [PR_SET_NO_NEW_PRIVS, 1]);
+  if (options.confineTracing) confineTracing(table);
   const kept = options.capabilities && capabilityNumbers(options.capabilities);
   if (kept !== undefined) {
     for (let number = 0; number <= lastCapability(); number++) {
@@ -29,7 +37,21 @@ export function dropPrivileges(table: Table, user: UserIds | undefined, options:
   }
   if (user !== undefined) becomeUser(table, user);
   if (kept !== undefined) grant(table, kept);
-  if (options.noNewPrivileges) table.add("forbid new privileges", "prctl", [PR_SET_NO_NEW_PRIVS, 1]);
+}
+
+/** Any Landlock domain confines tracing. This one governs a single right, and grants it everywhere. */
+function confineTracing(table: Table): void {
+  const purpose = "keep the program from reaching into other processes";
+  const [ruleset, root] = [DESCRIPTOR.scratch, DESCRIPTOR.scratch + 1];
+  table.add(purpose, "landlock_create_ruleset", [struct64(LANDLOCK_ACCESS_FS_REFER), 8, 0]);
+  table.add(purpose, "openat", [AT_FDCWD, "/", O_RDONLY | O_CLOEXEC]);
+  table.add(purpose, "landlock_add_rule", [
+    ruleset,
+    LANDLOCK_RULE_PATH_BENEATH,
+    struct64(LANDLOCK_ACCESS_FS_REFER, root),
+    0,
+  ]);
+  table.add(purpose, "landlock_restrict_self", [ruleset, 0]);
 }
 
 function becomeUser(table: Table, { uid, gid, groups = [] }: UserIds): void {

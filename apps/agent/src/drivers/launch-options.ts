@@ -6,6 +6,7 @@ import type { Isolation, TaskLaunch } from "./task-host.ts";
 export type TaskOptions = LaunchOptions & { readonly user: UserIds | undefined };
 
 const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const TRUSTED_WITH_THE_HOST = ["all", "sys_admin", "sys_ptrace"];
 const PROVIDED = ["/proc", "/sys", "/dev", "/alloc"];
 
 /** How a task's main process starts. */
@@ -33,7 +34,14 @@ async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
     oomScoreAdj: task.oomScoreAdj,
     capabilities: task.isolation?.capabilities,
     noNewPrivileges: task.isolation !== undefined,
+    confineTracing: task.isolation && mustConfineTracing(task.isolation, user?.uid ?? 0),
   };
+}
+
+/** Among the host's pids, `/proc/<pid>/root` leads to the host's files, and root or a capability opens the agent's. */
+function mustConfineTracing({ privatePids, capabilities }: Isolation, uid: number): boolean {
+  if (privatePids || capabilities.some((name) => TRUSTED_WITH_THE_HOST.includes(name))) return false;
+  return uid === 0 || capabilities.length > 0;
 }
 
 function namespacesOf({ privatePids, privateIpc }: Isolation): Namespace[] {
