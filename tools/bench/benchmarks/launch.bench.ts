@@ -1,0 +1,70 @@
+// guest: v2 v1
+// Create, limit, launch, exit and remove for one task, beside `crun run` (Debian's `crun`).
+import { DEFAULT_DEVICE_RULES, type Limits, openCgroups } from "@cgwarden/cgroups";
+import { type LaunchOptions, launch } from "@cgwarden/launcher";
+import { tempDir } from "@cgwarden/vm/guest";
+import { interleave, median, report, timeMs } from "../src/index.ts";
+import * as crun from "./crun.ts";
+
+const argv = [crun.BUSYBOX, "true"];
+const cgroups = await openCgroups({ parent: "bench.slice" });
+const limits: Limits = { memory: { maxBytes: crun.MEMORY_BYTES }, cpu: { weight: 50 }, pids: { max: crun.MOST_PIDS } };
+const PHASES = ["create and limit", "plan the launch", "clone to exec", "run and exit", "remove"];
+const samples: number[][] = [];
+let tasks = 0;
+
+function printPhases(): void {
+  const taken = samples.splice(0);
+  const medianOf = (phase: number): string => median(taken.map((sample) => sample[phase] as number)).toFixed(1);
+  console.log(`Our medians in ms: ${PHASES.map((name, phase) => `${name} ${medianOf(phase)}`).join(", ")}`);
+}
+
+async function runOne(limits: Limits, options: LaunchOptions): Promise<void> {
+  const marks = [performance.now()];
+  const mark = <T>(value: T): T => {
+    marks.push(performance.now());
+    return value;
+  };
+  const cgroup = mark(await cgroups.create(`task-${++tasks}`, limits));
+  const child = mark(await mark(launch(argv, { ...options, cgroup, env: {} })));
+  const exit = mark(await child.exited);
+  mark(await cgroup.destroy());
+  samples.push(PHASES.map((_, index) => (marks[index + 1] as number) - (marks[index] as number)));
+  if (exit.code !== 0) throw new Error(`the task ended with ${JSON.stringify(exit)}`);
+}
+
+const writable = Object.fromEntries(["/alloc", "/local", "/secrets", "/tmp"].map((path) => [path, tempDir()]));
+const isolation: LaunchOptions = {
+  user: crun.NOBODY,
+  capabilities: crun.CAPABILITIES,
+  noNewPrivileges: true,
+  namespaces: ["pid", "ipc", "mount"],
+  root: {
+    binds: [
+      ...crun.READ_ONLY.map((source) => ({ source })),
+      ...Object.entries(writable).map(([target, source]) => ({ source, target, writable: true, noFollow: true })),
+    ],
+  },
+};
+
+const rounds = { rounds: 41, warmUp: 10 };
+const [plainBundle, isolatedBundle] = [crun.plainBundle(argv), crun.isolatedBundle(argv, writable)];
+const plain = await interleave(
+  { ours: () => timeMs(() => runOne(limits, {})), peer: () => timeMs(() => crun.crunRun(plainBundle)) },
+  rounds,
+);
+printPhases();
+const isolated = await interleave(
+  {
+    ours: () => timeMs(() => runOne({ ...limits, devices: DEFAULT_DEVICE_RULES }, isolation)),
+    peer: () => timeMs(() => crun.crunRun(isolatedBundle)),
+  },
+  rounds,
+);
+printPhases();
+await cgroups.close();
+
+report("crun run", [
+  { measure: "One task under limits, start to removal", unit: "ms", ...plain, target: 3 },
+  { measure: "The same with the exec driver's isolation", unit: "ms", ...isolated, target: 3 },
+]);
