@@ -438,6 +438,9 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/linux:
     dependencies:
