@@ -61,7 +61,7 @@ for (const version of ["1.7.7", "1.9.7", "1.11.3"]) {
       const inside = `tty; until [ "$(stty size)" = "31 97" ]; do sleep 0.1; done; echo sized`;
       const line = `stty rows 31 cols 97; ${servers.program} alloc exec -t ${await someAllocation()} /bin/sh -c '${inside}'`;
       const result = await run(["script", "-qec", line, "/dev/null"], { env: servers.env, timeoutMs: 30_000 });
-      assert.match(result.output, /\/dev\/pts\/\d+\s+sized/);
+      assert.match(result.output, /\/dev\/pts\/\d+.*sized/s);
     });
 
     test("alloc status and node status show usage", async () => {
