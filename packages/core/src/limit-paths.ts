@@ -38,7 +38,7 @@ export function mergeLimits(base: Limits, update: Limits): Limits {
       const fields = { ...(merged[section] as object) } as Record<string, unknown>;
       for (const key in value) if (value[key] !== undefined) fields[key] = value[key];
       merged[section] = fields;
-    } else if (value !== undefined) merged[section] = value;
+    } else if (value !== undefined) merged[section] = Array.isArray(value) ? [...value] : value;
   }
   if (base.io?.devices && update.io?.devices) {
     (merged.io as Record<string, unknown>).devices = mergeDisks([...base.io.devices, ...update.io.devices]);

@@ -84,9 +84,9 @@ export class CoreLedger {
     const leaves = [...state.reserved].map(([name, cores]) => this.node(layout.within(layout.reserve, name), cores));
     const held = union(...state.reserved.values());
     const reserve = this.#mayBecome(layout.reserve, held) ? [this.#folder(layout.reserve, held, leaves)] : [];
-    const flat = layout.namesIn(this.parent).flatMap((name) => {
-      const directory = layout.within(this.parent, name);
-      const wanted = state.reserved.get(name) ?? shared;
+    const flat = layout.flatDirectories().flatMap((directory) => {
+      const wanted =
+        [...state.reserved].find(([name]) => layout.within(this.parent, name) === directory)?.[1] ?? shared;
       return this.#mayBecome(directory, wanted) ? [this.node(directory, wanted)] : [];
     });
     const share = this.#mayBecome(layout.share, shared) ? [this.#shareNode(state, shared, visitSharers)] : [];

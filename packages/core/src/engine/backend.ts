@@ -2,16 +2,14 @@ import type { Cgroup, CgroupBackend, CoreAssignment, UnsupportedLimit } from "..
 import { sharedCores } from "../cores/choose.ts";
 import type { CpuSet } from "../cpu-set.ts";
 import { CgroupError } from "../errors.ts";
-import { isGone } from "../kernel/cgroupfs.ts";
 import type { Limits } from "../limits.ts";
 import { unclaimedReservations } from "../migration/nomad-tasks.ts";
 import { repairTree } from "../migration/set-up.ts";
 import { checkGroupName } from "../names.ts";
 import { admit, findUnsupported } from "./apply.ts";
 import { type Built, buildGroup, holdDirectory, nameTaken } from "./build.ts";
+import { findGroup } from "./find.ts";
 import { Group, type Owner } from "./group.ts";
-import type { Site } from "./layout.ts";
-import { completeMove } from "./relocate.ts";
 import type { Tree } from "./tree.ts";
 
 /** A `CgroupBackend` over either version's dialect. */
@@ -41,7 +39,7 @@ export class Backend implements CgroupBackend {
         return build();
       } catch (error) {
         // Something has tidied the tree away, or switched a controller off.
-        if (!isGone(error) || tree.dialect.isPrepared()) throw error;
+        if (tree.dialect.isPrepared()) throw error;
         return this.#owner.repairTree().then(build);
       }
     });
@@ -61,35 +59,11 @@ export class Backend implements CgroupBackend {
     return this.#locked(async () => {
       const held = this.#held.get(name);
       if (held) return held;
-      const directories = tree.layout.directoriesOf(name);
-      const places = tree.layout.placesOf(name);
-      if (places.length === 0 && !directories.some((it) => tree.layout.site(name, "pool").directories.includes(it))) {
-        return undefined;
-      }
-      // Under the tree's lock nobody else can take it in between.
-      holdDirectory(tree, directories[0] as string)();
-      const site = await this.#settle(name);
+      const site = await findGroup(tree, name);
+      if (!site) return undefined;
       const release = holdDirectory(tree, site.directories.find((it) => tree.fs.exists(it)) as string);
       return this.#hold({ site, release, cores: undefined }, undefined);
     });
-  }
-
-  /** Where a group is, once a move that a crash cut short has been finished. */
-  async #settle(name: string): Promise<Site> {
-    const tree = this.#tree;
-    const { layout } = tree;
-    const places = layout.placesOf(name);
-    // On v1 a flat cpuset is a leftover beside the real one, unless it is all that the group has.
-    if (places.includes("flat") && (!layout.pooled || layout.plainParents.length === 0))
-      return layout.site(name, "flat");
-    const [first, second] = places.filter((place) => place !== "flat").map((place) => layout.site(name, place));
-    if (!first) return layout.site(name, layout.defaultPlace);
-    if (!second) return first;
-    // A directory gets processes only once it has all its limits, so a populated one is safe to keep.
-    const [kept, dropped] = tree.hasProcesses([first.placed as string]) ? [first, second] : [second, first];
-    tree.ledger?.sync(tree.ledger.read());
-    await completeMove(tree, dropped, kept);
-    return kept;
   }
 
   #hold(built: Built, created: Limits | undefined): Group {
@@ -107,9 +81,12 @@ export class Backend implements CgroupBackend {
   }
 
   async cores(): Promise<CoreAssignment | undefined> {
-    const { ledger } = this.#tree;
+    const { fs, layout, ledger } = this.#tree;
     if (!ledger) return undefined;
-    const { all, reserved } = await this.#locked(() => ledger.read());
+    const { all, reserved } = await this.#locked(async () => {
+      if (!fs.exists(layout.share)) await this.#owner.repairTree();
+      return ledger.read();
+    });
     return { all, shared: sharedCores({ all, reserved }), reserved };
   }
 
@@ -125,10 +102,19 @@ export class Backend implements CgroupBackend {
       const removed = empty.filter(([name, directories]) => {
         return !spared.includes(name) && directories.toReversed().every((directory) => fs.tryRemove(directory));
       });
+      this.#removeOrphanMarkers();
       if (ledger && fs.exists(layout.share)) ledger.sync(ledger.read());
       if (removed.length > 0) tree.dialect.protection?.recount();
       return removed.map(([name]) => name);
     });
+  }
+
+  #removeOrphanMarkers(): void {
+    const { fs, layout } = this.#tree;
+    for (const folder of layout.splitParent ? [layout.confined, layout.adopted] : []) {
+      const orphans = layout.namesIn(folder).filter((name) => layout.placesOf(name).length === 0);
+      for (const name of orphans) fs.remove(layout.within(folder, name));
+    }
   }
 
   listAbandoned(): Promise<string[]> {

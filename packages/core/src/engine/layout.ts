@@ -83,6 +83,15 @@ export class Layout {
     return children.filter((child) => child.endsWith(this.#suffix)).map((child) => child.slice(0, -".scope".length));
   }
 
+  /** The directories directly in the parent, other than our folders: flat groups, and whatever others made there. */
+  flatDirectories(): string[] {
+    const folders = [this.share, this.reserve, this.confined, this.adopted];
+    const children = this.#fs
+      .children(this.splitParent as string)
+      .filter((child) => this.version === 2 || canBeFlat(child));
+    return children.map((child) => `${this.splitParent}/${child}`).filter((directory) => !folders.includes(directory));
+  }
+
   names(): string[] {
     const folders = [...this.plainParents, ...(this.splitParent ? [this.splitParent, this.share, this.reserve] : [])];
     return [...new Set(folders.flatMap((folder) => this.namesIn(folder)))].sort();

@@ -11,6 +11,7 @@ import { type Built, buildGroup, giveMems, holdDirectory } from "./build.ts";
 import { withCarried } from "./carried.ts";
 import type { Devices } from "./dialect.ts";
 import { GroupEvents } from "./events.ts";
+import { gatherStrays } from "./find.ts";
 import type { Site } from "./layout.ts";
 import { completeMove, prepareArrival } from "./relocate.ts";
 import type { Tree } from "./tree.ts";
@@ -135,7 +136,7 @@ export class Tenancy {
   /** Brings back the directories that are gone, and the processes that were taken out of some of them. */
   rebuild(limits: Limits, prepareTree: () => Promise<void>): Promise<void> {
     const tree = this.#tree;
-    const { fs, layout, ledger } = tree;
+    const { fs, ledger } = tree;
     return tree.locked(async () => {
       await prepareTree();
       const { name, directories, placed } = this.site;
@@ -158,23 +159,12 @@ export class Tenancy {
           const request = { name, limits, site: this.site, preferred: this.#cores };
           applyPlacement(tree, ledger, this.site, decidePlacement(tree, ledger, request).state);
         }
-        if (layout.version === 1) await this.#gatherStrays();
+        // systemd takes processes out of v1 cgroups that it does not know, in the hierarchies that it manages.
+        const membership = tree.dialect.membership(this.site);
+        if (membership.version === 1) await gatherStrays(tree, this.site, membership.directories);
       }
       this.events.rewatch();
     });
-  }
-
-  /** systemd takes processes out of v1 cgroups that it does not know, in the hierarchies that it manages. */
-  async #gatherStrays(): Promise<void> {
-    const { fs, dialect } = this.#tree;
-    const membership = dialect.membership(this.site);
-    for (const directory of membership.version === 1 ? membership.directories : []) {
-      await fs.moveProcesses(() => {
-        const everyone = fs.processes(this.site.directories);
-        const inside = new Set(everyone.length > 0 ? fs.processes([directory]) : []);
-        return everyone.filter((pid) => !inside.has(pid));
-      }, directory);
-    }
   }
 
   #reserved(ledger: CoreLedger): CpuSet {

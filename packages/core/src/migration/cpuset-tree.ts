@@ -38,8 +38,7 @@ export function cpusetTree(
     if (found.directory === layout.confined || found.directory === layout.adopted) return node(found, found.cpus);
     const group = groups.get(found.name);
     // What is not a group is a stranger's, but nobody else under our parent may run on a reserved core.
-    if (!group)
-      return node(found, shared.length > 0 ? fitWithin(found.cpus.length > 0 ? found.cpus : all, shared) : found.cpus);
+    if (!group) return node(found, shared.length > 0 ? shared : fitWithin(found.cpus, all));
     return node(found, group.cores.length > 0 ? group.cores : shared);
   };
 

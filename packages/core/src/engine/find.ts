@@ -1,0 +1,55 @@
+import { holdDirectory } from "./build.ts";
+import type { Site } from "./layout.ts";
+import { completeMove } from "./relocate.ts";
+import type { Tree } from "./tree.ts";
+
+/**
+ * Where the group called `name` is, once whatever a crash left half done has been finished or undone. Throws if it has
+ * a live owner. The caller holds the tree's lock, so nobody can take the group meanwhile.
+ */
+export async function findGroup(tree: Tree, name: string): Promise<Site | undefined> {
+  const { fs, layout } = tree;
+  const [toLock] = layout.directoriesOf(name);
+  if (toLock === undefined) return undefined;
+  holdDirectory(tree, toLock)();
+
+  const places = layout.placesOf(name);
+  // Where cpuset is mounted alone, a flat one is only a leftover beside the group's real directories.
+  if (places.includes("flat") && !layout.pooled) return layout.site(name, "flat");
+  const sites = places.filter((place) => place !== "flat").map((place) => layout.site(name, place));
+  const unfinished = sites.filter((site) => isUnfinished(tree, site));
+  for (const { placed } of unfinished) fs.remove(placed as string);
+  const [first, second] = sites.filter((site) => !unfinished.includes(site));
+
+  if (!first) {
+    const site = layout.site(name, layout.defaultPlace);
+    return site.directories.some((directory) => fs.exists(directory)) ? site : undefined;
+  }
+  if (!second) {
+    if (layout.pooled) await gatherStrays(tree, first, [first.placed as string]);
+    return first;
+  }
+  // A directory gets processes only once it has all its limits, so a populated one is safe to keep.
+  const [kept, dropped] = tree.hasProcesses([first.placed as string]) ? [first, second] : [second, first];
+  tree.ledger?.sync(tree.ledger.read());
+  await completeMove(tree, dropped, kept);
+  return kept;
+}
+
+/** A directory that was made but never given its cores. Only a sharing group on v2 needs none. */
+function isUnfinished(tree: Tree, { place, placed }: Site): boolean {
+  const { ledger, layout } = tree;
+  if (!ledger || !placed || (layout.version === 2 && place === "share")) return false;
+  return ledger.cpusOf(placed).length === 0 && !tree.hasProcesses([placed]);
+}
+
+/** On v1, puts each of the group's processes in all of `destinations`. */
+export async function gatherStrays({ fs }: Tree, site: Site, destinations: readonly string[]): Promise<void> {
+  for (const directory of destinations) {
+    await fs.moveProcesses(() => {
+      const everyone = fs.processes(site.directories);
+      const inside = new Set(everyone.length > 0 ? fs.processes([directory]) : []);
+      return everyone.filter((pid) => !inside.has(pid));
+    }, directory);
+  }
+}
