@@ -476,9 +476,6 @@ importers:
       '@cgwarden/launcher':
         specifier: workspace:^
         version: link:../../packages/launcher
-      '@cgwarden/linux':
-        specifier: workspace:^
-        version: link:../../packages/linux
       '@cgwarden/vm':
         specifier: workspace:^
         version: link:../vm
