@@ -12,7 +12,7 @@ import type { TaskExit } from "./task-host.ts";
 export function adoptRun(id: string, process: ProcessIdentity, { logs, exit }: RunRecord, context: RunContext): Run {
   const pumps = STREAMS.flatMap((stream) => {
     const pipe = logs && context.journal && reopenFifo(context.journal.fifoPath(id, stream));
-    return logs && pipe !== undefined ? [new LogPump(pipe, logs, stream, context.notify)] : [];
+    return logs && pipe !== undefined ? [new LogPump(pipe, logs, stream, context)] : [];
   });
   const exited = exit ? Promise.resolve(exit) : whenEnded(process).then((): TaskExit => ({}));
   return new Run({

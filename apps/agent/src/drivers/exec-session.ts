@@ -8,7 +8,7 @@ const FIRST_SIZE = { rows: 24, columns: 80 };
 
 /** Runs a command beside a task's main process, which is `pid`. */
 export async function startExecSession(task: TaskLaunch, pid: number, request: ExecRequest): Promise<ExecSession> {
-  const options = await optionsForExec(task, pid);
+  const options = await optionsForExec({ ...task, cgroup: request.cgroup ?? task.cgroup }, pid);
   const env = request.tty ? { TERM: "xterm", ...options.env } : options.env;
   const child = await launch(request.argv, { ...options, env, stdio: request.tty ? FIRST_SIZE : "pipe" });
   const stdin = child.terminal ?? (child.stdin as Writable);

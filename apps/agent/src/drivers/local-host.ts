@@ -1,11 +1,14 @@
 import type { Release } from "@cgwarden/core";
 import { adoptRun, findUnrecorded } from "./adopt-run.ts";
 import type { Journal } from "./journal.ts";
+import type { StreamName } from "./logs/pipes.ts";
 import { isRunning, oldestOf } from "./processes.ts";
 import type { Run } from "./run.ts";
 import { mountSecrets, unmountSecrets } from "./secrets.ts";
 import { type RunContext, startRun } from "./start-run.ts";
 import type { TaskHost, TaskLaunch } from "./task-host.ts";
+
+type OutputListener = (task: TaskLaunch, stream: StreamName, bytes: Uint8Array) => void;
 
 /** The tasks are children of this process. With a journal it is the keeper's core, and takes over an earlier one's. */
 export class LocalHost implements TaskHost {
@@ -17,6 +20,7 @@ export class LocalHost implements TaskHost {
   /** Runs whose record is incomplete, so that only this process knows their exit. */
   readonly #unrecorded = new Set<string>();
   readonly #listeners = new Set<(id: string, message: string) => void>();
+  readonly #outputListeners = new Set<OutputListener>();
 
   constructor(journal?: Journal) {
     this.#journal = journal;
@@ -38,7 +42,7 @@ export class LocalHost implements TaskHost {
     if (known !== undefined) known.task = task;
     const existing = known ?? this.#starting.get(id);
     if (existing !== undefined) return existing;
-    const starting = startRun(task, this.#contextFor(id));
+    const starting = startRun(task, { ...this.#contextFor(id), onOutput: this.#tapFor(task) });
     this.#starting.set(id, starting);
     try {
       const run = await starting;
@@ -81,6 +85,12 @@ export class LocalHost implements TaskHost {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Hands over the output of the runs that start from now on. It still goes to their log files too. */
+  onOutput(listener: OutputListener): Release {
+    this.#outputListeners.add(listener);
+    return () => this.#outputListeners.delete(listener);
+  }
+
   async close(): Promise<void> {
     for (const run of this.#runs.values()) run.closeLogs();
   }
@@ -117,6 +127,14 @@ export class LocalHost implements TaskHost {
       this.#possibleLosses.set(id, "the task's log pipes are gone; restart it to get logs again");
     this.#runs.set(id, run);
     return run;
+  }
+
+  /** With no listener the bytes need not pass through this process at all. */
+  #tapFor(task: TaskLaunch): RunContext["onOutput"] {
+    if (this.#outputListeners.size === 0) return undefined;
+    return (stream, bytes) => {
+      for (const listener of this.#outputListeners) listener(task, stream, bytes);
+    };
   }
 
   #contextFor(id: string): RunContext {

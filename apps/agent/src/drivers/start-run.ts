@@ -2,18 +2,17 @@ import { closeSync, fchownSync } from "node:fs";
 import { launch } from "@cgwarden/launcher";
 import type { Journal, RunRecord } from "./journal.ts";
 import { optionsForStart } from "./launch-options.ts";
-import { LogPump } from "./logs/log-pump.ts";
+import { LogPump, type PumpListeners } from "./logs/log-pump.ts";
 import { createFifo, type LogPipe, openAnonymousPipe, STREAMS } from "./logs/pipes.ts";
 import { readStatus } from "./processes.ts";
 import { Run } from "./run.ts";
 import type { TaskLaunch } from "./task-host.ts";
 
 /** What a run needs of its host. */
-export interface RunContext {
+export interface RunContext extends PumpListeners {
   readonly journal: Journal | undefined;
   /** Adds to the journal, where a failure must not end a task that is running already. */
   record(facts: RunRecord): void;
-  notify(message: string): void;
   forget(): void;
 }
 
@@ -39,7 +38,7 @@ export async function startRun(task: TaskLaunch, context: RunContext): Promise<R
     const identity = { pid: child.pid, startTicks: startTicksOf(child.pid) };
     context.record({ process: identity });
     const pumps = logs
-      ? STREAMS.map((stream, index) => new LogPump((pipes[index] as LogPipe).readEnd, logs, stream, context.notify))
+      ? STREAMS.map((stream, index) => new LogPump((pipes[index] as LogPipe).readEnd, logs, stream, context))
       : [];
     for (const pump of pumps) pump.createFile();
     const exited = child.exited.then((exit) => {

@@ -173,3 +173,13 @@ describe.each([
     expect(await session.exited).toEqual({ signal: 9 });
   });
 });
+
+test("a listener gets all output, which still reaches the rotated files", async () => {
+  const { task, output } = taskFolder();
+  const host = new LocalHost();
+  const heard = { stdout: [], stderr: [] };
+  host.onOutput((_task, stream, bytes) => heard[stream].push(bytes));
+  await (await host.start(task("a", "seq 100000; echo err >&2", { maxFileBytes: 9999 }))).exited;
+  const [stdout, stderr] = Object.values(heard).map((chunks) => Buffer.concat(chunks).toString());
+  expect([stdout === numbers(100_000), output("a") === stdout, stderr]).toEqual([true, true, "err\n"]);
+});

@@ -94,6 +94,8 @@ export interface TaskExit {
 export interface ExecRequest {
   readonly argv: readonly string[];
   readonly tty: boolean;
+  /** Where the task is now, which differs from its launch once it has gained or lost reserved cores. */
+  readonly cgroup?: Membership;
 }
 
 export interface ExecSession {

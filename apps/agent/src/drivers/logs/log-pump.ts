@@ -1,9 +1,8 @@
 import { closeSync, readlinkSync, writeSync } from "node:fs";
-import { constants } from "node:os";
-import { errnoName, trySyscall, watchDescriptor } from "@cgwarden/linux";
+import { trySyscall, watchDescriptor } from "@cgwarden/linux";
 import type { LogFiles } from "../task-host.ts";
-import { peekPipe } from "./pipes.ts";
-import { type Room, RotatingFile } from "./rotating-file.ts";
+import { peekPipe, type StreamName } from "./pipes.ts";
+import { RotatingFile } from "./rotating-file.ts";
 
 const F_SETPIPE_SZ = 1031;
 const SPLICE_F_NONBLOCK = 2;
@@ -12,12 +11,16 @@ const SMALL_PIPE_BYTES = 2 ** 16;
 const LARGE_PIPE_BYTES = 2 ** 20;
 /** A disk that stays nearly full must not flood the task's events. */
 const NOTICE_INTERVAL_MS = 60_000;
-const EMPTY = -constants.errno.EAGAIN;
-const CANNOT_SPLICE = -constants.errno.EINVAL;
 
 const scratch = Buffer.allocUnsafeSlow(SMALL_PIPE_BYTES);
 const offset = new BigInt64Array(1);
 const offsetBytes = new Uint8Array(offset.buffer);
+
+export interface PumpListeners {
+  notify(message: string): void;
+  /** Gets each chunk, whether or not it can be written. */
+  readonly onOutput?: ((stream: StreamName, bytes: Uint8Array) => void) | undefined;
+}
 
 /**
  * Moves one stream of a task from its pipe to its log files. `splice` takes from the pipe only what has reached the
@@ -30,18 +33,20 @@ export class LogPump {
   readonly #directory: string;
   readonly #file: RotatingFile;
   readonly #notify: (message: string) => void;
+  readonly #tap: ((bytes: Uint8Array) => void) | undefined;
   #stopWatching: (() => void) | undefined;
   #isPipeLarge = false;
   #droppedBytes = 0;
   #lastNoticeMs = Number.NEGATIVE_INFINITY;
 
   /** Takes over `pipe`, a reading end. */
-  constructor(pipe: number, files: LogFiles, stream: string, notify: (message: string) => void) {
+  constructor(pipe: number, files: LogFiles, stream: StreamName, { notify, onOutput }: PumpListeners) {
     this.#pipe = pipe;
     this.#stream = stream;
     this.#directory = files.directory;
     this.#file = new RotatingFile(files, stream);
     this.#notify = notify;
+    this.#tap = onOutput && ((bytes) => onOutput(stream, bytes));
     this.#stopWatching = watchDescriptor(pipe, () => this.#moveOnce());
   }
 
@@ -88,15 +93,58 @@ export class LogPump {
     const waiting = peekPipe(this.#pipe);
     if (waiting === "ended") this.close();
     if (waiting !== "ready") return 0;
+    const bytes = (this.#tap === undefined ? this.#splice() : undefined) ?? this.#copy();
+    if (bytes >= SMALL_PIPE_BYTES / 2) this.#enlargePipe();
+    return bytes;
+  }
+
+  /** `undefined` on any failure: the filesystem may only lack `splice`, and else `#copy` meets the failure too. */
+  #splice(): number | undefined {
     try {
-      const bytes = this.#splice(this.#file.room());
-      this.#file.wrote(bytes);
-      if (bytes >= SMALL_PIPE_BYTES / 2) this.#enlargePipe();
-      if (this.#droppedBytes > 0 && this.#isNoticeDue()) this.#reportDropped();
+      const room = this.#file.room();
+      offset[0] = BigInt(room.offset);
+      const length = Math.min(room.bytes, LARGE_PIPE_BYTES);
+      const bytes = trySyscall("splice", this.#pipe, 0, room.descriptor, offsetBytes, length, SPLICE_F_NONBLOCK);
+      if (bytes < 0) return undefined;
+      this.#wrote(bytes);
       return bytes;
-    } catch (error) {
-      return this.#drop((error as NodeJS.ErrnoException).code);
+    } catch {
+      return undefined;
     }
+  }
+
+  #copy(): number {
+    const bytes = Math.max(trySyscall("read", this.#pipe, scratch, scratch.length), 0);
+    // A copy, as the listener may keep it.
+    if (bytes > 0) this.#tap?.(Buffer.from(scratch.subarray(0, bytes)));
+    let done = 0;
+    try {
+      while (done < bytes) {
+        const room = this.#file.room();
+        const written = writeSync(room.descriptor, scratch, done, Math.min(bytes - done, room.bytes), room.offset);
+        this.#wrote(written);
+        done += written;
+      }
+    } catch (error) {
+      this.#drop(bytes - done, (error as NodeJS.ErrnoException).code);
+    }
+    return bytes;
+  }
+
+  #wrote(bytes: number): void {
+    this.#file.wrote(bytes);
+    if (this.#droppedBytes > 0 && this.#isNoticeDue()) this.#reportDropped();
+  }
+
+  /** Holding the bytes back instead would stop the task for as long as the disk is full. */
+  #drop(bytes: number, code: string | undefined): void {
+    this.#droppedBytes += bytes;
+    if (!this.#isNoticeDue()) return;
+    this.#lastNoticeMs = performance.now();
+    const cause = code === "ENOSPC" || code === "EDQUOT" ? `the disk is full (${code})` : code;
+    this.#notify(
+      `cannot write ${this.#stream} to ${this.#directory}: ${cause}; output is dropped until that is mended`,
+    );
   }
 
   /** Only for a loud task, since a user's pipes share a budget. */
@@ -107,48 +155,6 @@ export class LogPump {
 
   #isNoticeDue(): boolean {
     return performance.now() - this.#lastNoticeMs > NOTICE_INTERVAL_MS;
-  }
-
-  #splice(room: Room): number {
-    const length = Math.min(room.bytes, LARGE_PIPE_BYTES);
-    offset[0] = BigInt(room.offset);
-    const bytes = trySyscall("splice", this.#pipe, 0, room.descriptor, offsetBytes, length, SPLICE_F_NONBLOCK);
-    if (bytes === CANNOT_SPLICE) return this.#copy(room, length);
-    if (bytes < 0 && bytes !== EMPTY) throw Object.assign(new Error("splice failed"), { code: errnoName(-bytes) });
-    return Math.max(bytes, 0);
-  }
-
-  /** For the few filesystems that cannot be spliced to. */
-  #copy(room: Room, length: number): number {
-    const bytes = this.#read(length);
-    let written = 0;
-    try {
-      while (written < bytes)
-        written += writeSync(room.descriptor, scratch, written, bytes - written, room.offset + written);
-    } catch (error) {
-      this.#file.wrote(written);
-      this.#droppedBytes += bytes - written;
-      throw error;
-    }
-    return bytes;
-  }
-
-  /** Holding the bytes back instead would stop the task for as long as the disk is full. */
-  #drop(code: string | undefined): number {
-    if (this.#isNoticeDue()) {
-      this.#lastNoticeMs = performance.now();
-      const cause = code === "ENOSPC" || code === "EDQUOT" ? `the disk is full (${code})` : code;
-      this.#notify(
-        `cannot write ${this.#stream} to ${this.#directory}: ${cause}; output is dropped until that is mended`,
-      );
-    }
-    const bytes = this.#read(scratch.length);
-    this.#droppedBytes += bytes;
-    return bytes;
-  }
-
-  #read(length: number): number {
-    return Math.max(trySyscall("read", this.#pipe, scratch, Math.min(length, scratch.length)), 0);
   }
 
   #reportDropped(): void {
