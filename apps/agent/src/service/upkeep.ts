@@ -1,10 +1,10 @@
 import { sleep } from "@cgwarden/core";
+import { isTerminal } from "../model/allocation.ts";
 import type { NodeContext } from "./context.ts";
 
-const SHORTEST_PAUSE_MS = 5000;
-/** The pause grows with the cost of a round, so checking never takes more than this part of a core. */
-const CPU_SHARE = 1 / 250;
-const LONGEST_PAUSE_MS = 120_000;
+const SHORTEST_PAUSE_MS = 10_000;
+/** The pause grows with the work of a round, so that checking takes no larger part of a core on a busy node. */
+const PAUSE_PER_ALLOCATION_MS = 100;
 
 /** Repairs drift and removes stale cgroups, now and then, until the function that it returns is called. */
 export function startUpkeep({ runner, cgroups, clock, log }: NodeContext): () => Promise<void> {
@@ -22,16 +22,10 @@ export function startUpkeep({ runner, cgroups, clock, log }: NodeContext): () =>
     for (const cgroup of (await cgroups?.listAbandoned().catch(warn)) ?? []) {
       log.warn("a cgroup that is not this agent's has processes and no owner; they are left running", { cgroup });
     }
-    let lastCostMs = 0;
     while (!stop.signal.aborted) {
-      const before = process.cpuUsage();
       await round();
-      const { user, system } = process.cpuUsage(before);
-      const costMs = (user + system) / 1000;
-      // The lesser of two rounds, since other work or a cold start may have been counted in one.
-      const pauseMs = Math.min(costMs, lastCostMs) / CPU_SHARE;
-      lastCostMs = costMs;
-      await sleep(clock, Math.min(LONGEST_PAUSE_MS, Math.max(SHORTEST_PAUSE_MS, pauseMs)), stop.signal);
+      const live = runner.list().filter(({ state }) => !isTerminal(state.ClientStatus));
+      await sleep(clock, Math.max(SHORTEST_PAUSE_MS, live.length * PAUSE_PER_ALLOCATION_MS), stop.signal);
     }
   }
 
