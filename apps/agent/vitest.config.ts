@@ -1,1 +1,4 @@
-export { default } from "@cgwarden/config/vitest";
+import shared from "@cgwarden/config/vitest";
+import { mergeConfig } from "vitest/config";
+
+export default mergeConfig(shared, { test: { globalSetup: "test/support/build-cli.ts" } });

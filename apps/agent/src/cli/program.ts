@@ -2,13 +2,16 @@ import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addAgentCommand } from "./commands/agent.ts";
 import { addAllocCommand } from "./commands/alloc.ts";
+import { addCompletionCommand } from "./commands/completion.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addFingerprintCommand } from "./commands/fingerprint.ts";
 import { addJobCommand } from "./commands/job.ts";
 import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
 import { addNodeCommand } from "./commands/node.ts";
+import { addRunCommand } from "./commands/run.ts";
 import { addTopCommand } from "./commands/top.ts";
+import { withExamples } from "./options.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
 export function buildProgram(): Command {
@@ -18,6 +21,7 @@ export function buildProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
+  addRunCommand(program);
   addAgentCommand(program);
   addKeeperCommand(program);
   addFingerprintCommand(program);
@@ -27,5 +31,6 @@ export function buildProgram(): Command {
   addAllocCommand(program);
   addNodeCommand(program);
   addTopCommand(program);
-  return program;
+  addCompletionCommand(program);
+  return withExamples(program, "sudo cgwarden run job.nomad.hcl", "sudo cgwarden agent --dev", "cgwarden doctor");
 }

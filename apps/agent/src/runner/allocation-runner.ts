@@ -167,9 +167,9 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async exec(task: string, request: ExecRequest): Promise<ExecSession> {
-    const { process } = this.#named(task);
+    const { process, workload } = this.#named(task);
     if (!process) throw new UserError(`task ${JSON.stringify(task)} is not running`);
-    return process.exec(request);
+    return process.exec({ ...request, cgroup: workload.cgroup?.group?.membership });
   }
 
   async stats(): Promise<Record<string, Stats>> {

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { withExamples } from "../options.ts";
 
 export function addKeeperCommand(program: Command): void {
-  program
+  const command = program
     .command("keeper")
     .summary("run the parent of all tasks as a service of its own")
     .description(
@@ -14,4 +15,5 @@ export function addKeeperCommand(program: Command): void {
       const { becomeKeeper } = await import("../../keeper/keeper-process.ts");
       becomeKeeper(resolve(directory));
     });
+  withExamples(command, "cgwarden keeper /var/lib/cgwarden/client/keeper");
 }

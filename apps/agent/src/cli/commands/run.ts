@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import type { RunOptions } from "../../foreground/run-job.ts";
+import { withCgroupOptions, withExamples, withVariableOptions } from "../options.ts";
+
+export function addRunCommand(program: Command): void {
+  const command = program
+    .command("run")
+    .summary("run one job in the foreground, with no agent")
+    .description(
+      "Runs one job in the foreground, with no agent. Exits with 0 if the job completes, 1 if it fails, and 2 for bad " +
+        "input or a host that cannot run it. Ctrl-C stops it; a second Ctrl-C kills it.",
+    )
+    .argument("<file>", "a job in HCL or JSON, or - for standard input");
+  withCgroupOptions(withVariableOptions(command))
+    .option("--json", "print events, output and the summary as one JSON object a line")
+    .action(async (file: string, options: RunOptions) => {
+      const { runJob } = await import("../../foreground/run-job.ts");
+      process.exitCode = await runJob(file, options);
+    });
+  withExamples(command, "sudo cgwarden run web.nomad.hcl", "cgwarden run --best-effort --var count=3 build.nomad.hcl");
+}
