@@ -1,0 +1,71 @@
+import { chownSync, copyFileSync } from "node:fs";
+import { Agent as Connections, request } from "node:http";
+import { basename, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { freePorts, nomadOfflineConfig, start, tempDir, waitFor } from "@cgwarden/vm/host";
+
+const NOBODY = 65534;
+
+/** Either agent, reached through the HTTP API alone. */
+export interface Agent {
+  readonly pid: number;
+  call(path: string, method?: string, body?: object): Promise<string>;
+  stop(): Promise<void>;
+}
+
+/** Outside a guest nothing runs as root, which keeps both agents off the machine's cgroups. */
+export function userFor(inGuest: boolean): { uid?: number; gid?: number } {
+  return !inGuest && process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+}
+
+/** A copy that any user can run, and whose pages no other program shares, which would lower its PSS. */
+export function privateCopy(program: string): string {
+  const copy = join(tempDir(), basename(program));
+  copyFileSync(program, copy);
+  return copy;
+}
+
+/** Starts `command agent -dev` and waits until its node takes jobs. */
+export async function startAgent(
+  command: readonly string[],
+  flags: readonly string[],
+  inGuest: boolean,
+): Promise<Agent> {
+  const [port, rpc, serf] = await freePorts(3);
+  const folder = tempDir({
+    "ports.hcl": `ports {\nhttp = ${port}\nrpc = ${rpc}\nserf = ${serf}\n}\nlog_level = "info"\n`,
+  });
+  const user = userFor(inGuest);
+  if (user.uid !== undefined) chownSync(folder, user.uid, user.uid);
+  const configs = [`-config=${nomadOfflineConfig}`, `-config=${folder}/ports.hcl`];
+  const running = start([...command, "agent", "-dev", ...configs, ...flags], {
+    ...user,
+    cwd: folder,
+    env: { HOME: folder, TMPDIR: folder },
+  });
+  const connections = new Connections({ keepAlive: true });
+  const call: Agent["call"] = (path, method = "GET", body) =>
+    new Promise((resolve, reject) => {
+      const outgoing = request(
+        { host: "127.0.0.1", port, path: `/v1/${path}`, method, agent: connections },
+        (reply) => {
+          text(reply).then(
+            (answer) => (reply.statusCode === 200 ? resolve(answer) : reject(new Error(`${path}: ${answer}`))),
+            reject,
+          );
+        },
+      );
+      outgoing.on("error", reject).end(body && JSON.stringify(body));
+    });
+  const stop = async (): Promise<void> => {
+    connections.destroy();
+    await running.stop("SIGINT");
+  };
+  try {
+    await waitFor(async () => /"Status":"ready"/.test(await call("nodes")), { timeoutMs: 180_000 });
+  } catch (error) {
+    await stop();
+    throw new Error(`${command.join(" ")} did not come up:\n${running.output()}`, { cause: error });
+  }
+  return { pid: running.pid, call, stop };
+}
