@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type RunOptions, run, tempDir } from "@cgwarden/vm/host";
+import type { Published } from "../packages.ts";
+
+/** Runs a program that must succeed, and returns what it printed. */
+export async function must(argv: readonly string[], options: RunOptions = {}): Promise<string> {
+  const { code, stdout, output } = await run(argv, { timeoutMs: 600_000, ...options });
+  assert.equal(code, 0, `${argv.join(" ")}\n${output}`);
+  return stdout;
+}
+
+export async function pack({ folder }: Published): Promise<string> {
+  const destination = tempDir();
+  await must(["pnpm", "pack", "--pack-destination", destination], { cwd: folder });
+  return join(destination, readdirSync(destination)[0] ?? "");
+}
+
+/** Installs into an empty folder outside the checkout. `overrides` stand in for the registry's copies of our packages. */
+export async function install(specifier: string, overrides: Readonly<Record<string, string>> = {}): Promise<string> {
+  const folder = tempDir();
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module", overrides }));
+  // Any attempt to compile fails.
+  const env = { CC: "false", CXX: "false", MAKE: "false", npm_config_user_agent: undefined };
+  await must(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", specifier], { cwd: folder, env });
+  return folder;
+}
