@@ -184,6 +184,13 @@ settings:
 importers:
 
   .:
+    dependencies:
+      koffi:
+        specifier: 3.3.6
+        version: 3.3.6
+      lmdb:
+        specifier: ^3.5.9
+        version: 3.5.9
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
