@@ -91,7 +91,7 @@ async function readMemory(): Promise<WireHostStats["Memory"]> {
   return { Total, Available, Used: Total - Available, Free: bytes("MemFree") };
 }
 
-async function readDisk(directory: string): Promise<DiskStats> {
+export async function readDisk(directory: string): Promise<DiskStats> {
   const [path, disk, table] = await Promise.all([
     realpath(directory),
     statfs(directory),

@@ -14,7 +14,7 @@ import { API_LIMITS, type ApiLimits } from "./limits.ts";
 import { OomCounter } from "./metrics/oom-counter.ts";
 import type { Agent } from "./route.ts";
 import { createListener } from "./tls.ts";
-import { upgrade } from "./upgrade.ts";
+import { requestClass, upgrade } from "./upgrade.ts";
 
 export interface Api {
   readonly url: string;
@@ -27,6 +27,7 @@ export interface Api {
 export async function startApi(context: AgentContext, limits: ApiLimits = API_LIMITS): Promise<Api> {
   const { config, node, log } = context;
   const { server, certifies } = createListener(config.tls, {
+    IncomingMessage: requestClass(),
     headersTimeout: limits.headersMs,
     // Only for a body that no route reads; `readJson` has its own deadline and message.
     requestTimeout: limits.headersMs + limits.bodyMs,
@@ -41,7 +42,7 @@ export async function startApi(context: AgentContext, limits: ApiLimits = API_LI
   const hasName = (name: string): boolean => name !== "" && (names.has(name) || certifies(name));
   let gate: Gate;
   try {
-    gate = new Gate(context.stateDir, { loopbackOnly, hasName }, context.dev);
+    gate = new Gate(context.stateDir, { loopbackOnly, hasName }, context.dev && !config.acl.enabled);
   } catch (error) {
     server.close();
     throw error;

@@ -12,12 +12,30 @@ import { TEXT } from "./reply.ts";
 import { findRunning } from "./routes/lookup.ts";
 import { execRoute } from "./routes/tasks.ts";
 
+/**
+ * Makes the server ignore an offer of any protocol but WebSocket, such as the `h2c` that Java's client adds to every
+ * request. Node has no option for that before version 24.
+ */
+export function requestClass(): typeof IncomingMessage {
+  const offered = new WeakSet<object>();
+  class Request extends builtin("node:http").IncomingMessage {
+    get upgrade(): boolean {
+      return offered.has(this) && this.headers.upgrade?.toLowerCase() === "websocket";
+    }
+
+    set upgrade(value: boolean) {
+      if (value) offered.add(this);
+    }
+  }
+  return Request;
+}
+
 /** Answers a request to change protocol, which only `alloc exec` may make. It never rejects. */
 export async function upgrade(service: Service, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
   socket.on("error", () => socket.destroy());
   try {
     const { route, id, query } = await admit(service, request);
-    if (route !== execRoute) throw new AccessError(400, "This route speaks HTTP/1.1 only; send no Upgrade header");
+    if (route !== execRoute) throw new AccessError(400, "This route takes no WebSocket");
     const running = findRunning({ agent: service.agent, id });
     const command = readCommand(query);
     const { serveExec } = await import("./exec-socket.ts");

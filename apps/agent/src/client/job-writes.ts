@@ -91,7 +91,5 @@ async function finishRollout(
   { EvalID }: Written,
   options: WriteOptions,
 ): Promise<void> {
-  if (options.detach || !EvalID) return;
-  await followRollout(api, job, EvalID);
-  say(`Job "${job.id}" is healthy.`);
+  if (!options.detach && EvalID) await followRollout(api, job, EvalID);
 }

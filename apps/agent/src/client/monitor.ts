@@ -12,9 +12,13 @@ const FEW = 10;
 const ROUTINE_EVENTS: ReadonlySet<string> = new Set(["Received", "Task Setup", "Started", "Killing", "Killed"]);
 const PAUSE_MS = 100;
 
-/** Shows what follows from a write, until the job is healthy. It rejects if the job fails or cannot be placed. */
+/**
+ * Shows what follows from a write, until the job is healthy, or has started where nothing judges its health. It
+ * rejects if the job fails or cannot be placed.
+ */
 export async function followRollout(api: ApiClient, job: JobAddress, evaluationId: string): Promise<void> {
   const first = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
+  let outcome = "has started";
   await follow(api, job, first.CreateTime, async (_, progress) => {
     const evaluation = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
     if (evaluation.Status === "pending") return false;
@@ -24,11 +28,13 @@ export async function followRollout(api: ApiClient, job: JobAddress, evaluationI
       throw new CommandFailure([...failures.map(printable), outcome].join("\n"), EXIT_BAD_INPUT);
     }
     if (evaluation.DeploymentID) {
+      outcome = "is healthy";
       return judgeDeployment(job, await api.get(`deployment/${evaluation.DeploymentID}`, job.scope), progress);
     }
     // Read after the evaluation, so that what it placed is among them.
     return judgeAllocations(job, await api.get(`${job.path}/allocations`, job.scope), first.CreateTime, progress);
   });
+  say(`Job "${job.id}" ${outcome}.`);
 }
 
 /** Shows the allocations that `concerns` picks, until they have ended. */
@@ -77,11 +83,13 @@ async function follow(
   };
   const path = `${job.path}/allocations`;
   try {
-    for (let index = 0; ; await sleep(PAUSE_MS)) {
+    for (let index = 0; ; ) {
       const reply = await api.watch<AllocationStub[]>(path, index, job.scope);
       index = reply.index;
       showEvents(reply.value);
       if (await isDone(reply.value, progress)) break;
+      // A long list costs the agent more, and it is busy starting tasks.
+      await sleep(PAUSE_MS + reply.value.length);
     }
   } finally {
     // The events that explain the verdict may be newer than those shown.

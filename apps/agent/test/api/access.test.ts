@@ -54,6 +54,11 @@ test("with --dev the agent's own user needs no token, from any process, but a wr
   expect((await promisify(execFile)(process.execPath, ["-e", script])).stdout).toBe("200\n");
 });
 
+test("with ACLs on, --dev waives nothing", async () => {
+  const { call } = await startTestAgent({ config: { acl: { enabled: true } }, context: { dev: true } });
+  expect((await call("GET jobs", undefined, {})).status).toBe(403);
+});
+
 test.each([
   [{ Host: "attacker.example" }, 403],
   [{ Host: "127.0.0.1.attacker.example:4646" }, 403],

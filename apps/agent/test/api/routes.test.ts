@@ -22,6 +22,17 @@ test("a job comes back completed, with its source, under an id that holds a slas
   });
 });
 
+test("an offer of HTTP/2 is ignored", async () => {
+  const { call, token } = await startTestAgent();
+  const headers = {
+    "X-Nomad-Token": token,
+    Connection: "Upgrade, HTTP2-Settings",
+    Upgrade: "h2c",
+    "HTTP2-Settings": "",
+  };
+  expect((await call("PUT jobs", { Job: shellJob("j", SLEEP) }, headers)).status).toBe(200);
+});
+
 test("times are integer nanoseconds, never in exponent form", async () => {
   const { call, runScript } = await startTestAgent();
   const { text } = await call(`GET allocation/${await runScript("j", SLEEP)}`);

@@ -1,6 +1,6 @@
 export type Labels = Readonly<Record<string, string>>;
 
-/** Counters under Nomad's names are `untyped`, since Prometheus wants a counter's name to end in `_total`. */
+/** `untyped` is for Nomad's names that break the rule that counters, and only they, end in `_total`. */
 export type MetricType = "gauge" | "counter" | "untyped";
 
 export interface Family {

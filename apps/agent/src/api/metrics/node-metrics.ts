@@ -6,7 +6,7 @@ import { type Definition, type Family, measure } from "./family.ts";
 
 const HOST: readonly Definition<WireHostStats>[] = [
   ["uptime", "gauge", "Time since the host booted, in seconds.", (host) => host.Uptime],
-  ["host.memory.total", "gauge", "The host's memory, in bytes.", ({ Memory }) => Memory.Total],
+  ["host.memory.total", "untyped", "The host's memory, in bytes.", ({ Memory }) => Memory.Total],
   ["host.memory.available", "gauge", "Memory that could be had, in bytes.", ({ Memory }) => Memory.Available],
   ["host.memory.used", "gauge", "Memory in use, in bytes.", ({ Memory }) => Memory.Used],
   ["host.memory.free", "gauge", "Memory that holds nothing, in bytes.", ({ Memory }) => Memory.Free],

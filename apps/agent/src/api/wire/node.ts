@@ -1,3 +1,4 @@
+import { readDisk } from "../../access/host-stats.ts";
 import type { NodeIdentity } from "../../model/node.ts";
 import { VERSION } from "../../version.ts";
 import type { Agent } from "../route.ts";
@@ -42,7 +43,7 @@ export function nodeStub({ node, startedAtMs }: Agent): object {
   };
 }
 
-export function wireNode(agent: Agent): object {
+export async function wireNode(agent: Agent): Promise<object> {
   const { node, startedAtMs } = agent;
   const { resources } = node;
   const { reserved } = resources;
@@ -55,6 +56,8 @@ export function wireNode(agent: Agent): object {
     // Nomad's CLI would dial this for logs, files and exec. Empty, it keeps to NOMAD_ADDR, so tunnels work.
     HTTPAddr: "",
     TLSEnabled: agent.config.tls.http,
+    // The CLI picks the disk whose usage it shows by this attribute.
+    Attributes: { "unique.storage.volume": (await readDisk(agent.dataDir)).Device, ...node.Attributes },
     Meta: node.Meta,
     CgroupParent: node.cgroupParent ?? "",
     StatusUpdatedAt: Math.floor(startedAtMs / 1000),

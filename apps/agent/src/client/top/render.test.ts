@@ -40,6 +40,10 @@ test("a narrow terminal keeps the name, CPU, memory and the sorted column", () =
   expect(headings.split(/ +/)).toEqual(["JOB/TASK", "CPU%", "MEM", "LIMIT", "PIDS"]);
 });
 
+test("a long name loses the end of its job, not its task", () => {
+  expect(renderScreen([task("a".repeat(60), 1, MIB)], { ...view, columns: 50 })[2]).toContain("aa~/main ");
+});
+
 test("no name overflows a terminal of any size or puts a control character on it", () => {
   const name = fc.string({ unit: fc.constantFrom("a", "界", "\x1b[2J", "\n", "\x9b", "é"), maxLength: 30 });
   const size = fc.record({

@@ -105,11 +105,18 @@ function line(
   style: (column: Column, cell: string) => string = (_, cell) => cell,
 ): string {
   const cells = [...layout].map(([column, width]) => {
-    const text = clip(textOf(column), width);
+    const text = column === NAME ? clipName(textOf(column), width) : clip(textOf(column), width);
     const padding = " ".repeat(Math.max(0, width - stringWidth(text)));
     return style(column, column.alignLeft ? text + padding : padding + text);
   });
   return cells.join(" ");
+}
+
+/** Shortens the job before the task, which is what tells a job's rows apart. */
+function clipName(name: string, cells: number): string {
+  const slash = name.lastIndexOf("/");
+  const job = clip(name.slice(0, slash), Math.max(Math.ceil(cells / 2), cells - stringWidth(name.slice(slash))));
+  return clip(job + name.slice(slash), cells);
 }
 
 function clip(text: string, cells: number): string {

@@ -1,0 +1,4 @@
+// nomad: 1.11.3
+import { testStockCli } from "./stock-cli.ts";
+
+testStockCli({ cgroups: false });
