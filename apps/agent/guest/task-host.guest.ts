@@ -71,6 +71,12 @@ test("a symlink left in the task's folder brings nothing of the host's in", asyn
   await assert.rejects(host.mountSecrets(`${taskDirectory}/secrets`), { code: /ENOTDIR|ELOOP/ });
 });
 
+test("files that a bind would hide fail the start instead of going missing", async () => {
+  const { taskDirectory, run } = allocation();
+  mkdirSync(`${taskDirectory}/usr`);
+  await assert.rejects(run("true"), /would hide the task's "usr"/);
+});
+
 test("secrets are on one tmpfs, shared with the task, and gone once unmounted", async () => {
   const { taskDirectory, run } = allocation();
   const secrets = `${taskDirectory}/secrets`;

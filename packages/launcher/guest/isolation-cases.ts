@@ -55,7 +55,7 @@ export function isolationCases(): void {
     mkdirSync(`${source}/data/task`, { recursive: true });
     writeFileSync(`${source}/data/task/own`, "own");
     const binds = [BUSYBOX, { source, target: "/host" }, { source: `${source}/data/task`, target: "/local" }];
-    const root = { binds, hidden: [`${source}/data`, `${source}/key`] };
+    const root = { binds, hidden: [`${source}/data`, `${source}/data/task`, `${source}/key`] };
     const { output } = await shell("ls /host/data; cat /host/key /host/open /local/own", { root });
     assert.equal(output, "publicown");
   });

@@ -4,6 +4,7 @@ import { errnoName, type SyscallName } from "@cgwarden/linux";
 import { LaunchError } from "./errors.ts";
 import type { Plan, Resolved } from "./plan.ts";
 import type { Results } from "./request.ts";
+import type { Step } from "./table.ts";
 
 const NEEDS_ROOT = "this needs root";
 const GONE = "it does not exist";
@@ -78,7 +79,7 @@ function isOnHost({ options, cwd }: Resolved, program: string): boolean | undefi
 }
 
 function stepError(plan: Plan, index: number, result: number): LaunchError {
-  const { call, purpose } = plan.table.steps[index] as Plan["table"]["steps"][number];
+  const { call, purpose } = plan.table.steps[index] as Step;
   const code = errnoName(-result);
   const hint = HINTS[call]?.[code] ?? `${call} failed`;
   return new LaunchError(`cannot ${purpose}: ${hint} (${code})`, { code, syscall: call });

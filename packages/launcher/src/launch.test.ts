@@ -1,4 +1,15 @@
-import { chmodSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -68,6 +79,13 @@ test("no descriptor and no ignored or blocked signal is inherited", async () => 
   // `ls` opens the folder as 3.
   expect(await outputOf(["ls", "/proc/self/fd"])).toBe("0\n1\n2\n3\n");
   expect(await outputOf(["cat", "/proc/self/status"])).toMatch(/SigBlk:\s0+\nSigIgn:\s0+\n/);
+});
+
+test("a non-blocking descriptor reaches the program as a blocking one", async () => {
+  const input = openSync("/dev/null", constants.O_RDONLY | constants.O_NONBLOCK);
+  const info = await outputOf(["cat", "/proc/self/fdinfo/0"], { stdio: [input, "pipe", "ignore"] });
+  closeSync(input);
+  expect(Number.parseInt(info.match(/flags:\s+(\d+)/)[1], 8) & constants.O_NONBLOCK).toBe(0);
 });
 
 test("the working directory and the OOM score are set", async () => {

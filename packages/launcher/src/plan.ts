@@ -48,6 +48,8 @@ const NAMESPACES = {
   mount: { file: "mnt", flag: CLONE_NEWNS },
 } as const;
 const TIOCSCTTY = 0x540e;
+const FIONBIO = 0x5421;
+const FALSE = new Uint8Array(4);
 const { scratch } = DESCRIPTOR;
 
 /** The system calls of one launch: first the spawner's, then, from the label `child`, those of its clone. */
@@ -64,7 +66,11 @@ export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
   else if (membership !== undefined) joinCgroup(table, membership);
   table.add("start a session", "setsid", []);
   if (options.oomScoreAdj) writeFile(table, "set the OOM score", "/proc/self/oom_score_adj", `${options.oomScoreAdj}`);
-  for (let index = 0; index < 3; index++) table.add("set up stdio", "dup3", [DESCRIPTOR.stdin + index, index, 0]);
+  for (let index = 0; index < 3; index++) {
+    table.add("set up stdio", "dup3", [DESCRIPTOR.stdin + index, index, 0]);
+    // Node makes its own streams non-blocking, which few programs expect.
+    table.attempt("ioctl", [index, FIONBIO, FALSE]);
+  }
   if (launch.hasTerminal) table.add("take the terminal", "ioctl", [0, TIOCSCTTY, 0]);
   enterNamespaces(table, options);
   table.add(`enter the working directory ${launch.cwd}`, "chdir", [launch.cwd]);

@@ -79,7 +79,7 @@ function grant(table: Table, numbers: readonly number[]): void {
   }
 }
 
-/** Leaves out those that are newer than this kernel, where nothing asks for them. */
+/** Leaves out those that are newer than this kernel, which asks nobody for them. */
 function capabilityNumbers(names: readonly string[]): number[] {
   if (names.includes("all")) return ownCapabilities();
   const numbers = names.map((name) => {

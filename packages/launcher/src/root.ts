@@ -57,7 +57,9 @@ export function buildRoot(table: Table, root: Root): void {
     const isNested = binds.slice(0, index).some((outer) => isWithin(bind.target, outer.target));
     if (!isNested) makeMountPoint(table, bind.target, bind.isDirectory, made);
     mountBind(table, bind);
-    for (const path of hidden) if (isWithin(path, bind.source)) hide(table, path, bind);
+    const covered = hidden.filter((path) => isWithin(path, bind.source));
+    const isOutermost = (path: string): boolean => !covered.some((other) => other !== path && isWithin(path, other));
+    for (const path of new Set(covered.filter(isOutermost))) hide(table, path, bind);
   }
   table.add("enter the root", "chdir", [STAGE]);
   table.add("enter the root", "pivot_root", [".", "."]);

@@ -14,12 +14,11 @@ export interface Jumps {
   readonly onSuccess?: Target;
 }
 
-export interface Step {
+export interface Step extends Required<Jumps> {
   readonly call: SyscallName;
   readonly args: readonly Argument[];
   /** Completes "cannot ...", for the error when this step fails. */
   readonly purpose: string;
-  readonly jumps: Jumps;
 }
 
 export const STEP_BYTES = 64;
@@ -36,7 +35,8 @@ export class Table {
 
   /** Returns the step's index. */
   add(purpose: string, call: SyscallName, args: readonly Argument[], jumps: Jumps = {}): number {
-    return this.steps.push({ call, args, purpose, jumps: { onError: this.onError, ...jumps } }) - 1;
+    const { onError = this.onError, onSuccess = NEXT, onZero = onSuccess } = jumps;
+    return this.steps.push({ call, args, purpose, onError, onZero, onSuccess }) - 1;
   }
 
   /** Adds a step whose failure does not matter. */
@@ -49,7 +49,7 @@ export class Table {
     this.#labels.set(name, this.steps.length);
   }
 
-  addressOf(label: string, base: number): number {
+  #addressOf(label: string, base: number): number {
     const index = this.#labels.get(label);
     if (index === undefined) throw new Error(`no step is labelled ${label}`);
     return base + index * STEP_BYTES;
@@ -83,16 +83,16 @@ export class Table {
       }
     });
 
-    this.steps.forEach(({ call, args, jumps }, index) => {
-      const resolve = (target: Target = NEXT): number => {
-        if (typeof target === "number") return target;
-        return target === NEXT ? base + (index + 1) * STEP_BYTES : this.addressOf(target, base);
-      };
+    const resolve = (target: Target, index: number): number => {
+      if (typeof target === "number") return target;
+      return target === NEXT ? base + (index + 1) * STEP_BYTES : this.#addressOf(target, base);
+    };
+    this.steps.forEach(({ call, args, onError, onZero, onSuccess }, index) => {
       let at = (index * STEP_BYTES) / 4;
       words[at] = syscallNumber(call);
-      words[at + 1] = resolve(jumps.onError);
-      words[at + 2] = resolve(jumps.onZero ?? jumps.onSuccess);
-      words[at + 3] = resolve(jumps.onSuccess);
+      words[at + 1] = resolve(onError, index);
+      words[at + 2] = resolve(onZero, index);
+      words[at + 3] = resolve(onSuccess, index);
       at += ARGUMENTS_OFFSET / 4;
       for (const argument of args) {
         const value = typeof argument === "number" ? argument : base + (offsets.get(argument) as number);

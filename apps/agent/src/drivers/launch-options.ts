@@ -52,12 +52,19 @@ function rootOf(isolation: Isolation): Root {
   const binds: Bind[] = Object.entries(isolation.readOnlyBinds)
     .filter(([source]) => existsSync(source))
     .map(([source, target]) => ({ source, target: resolve("/", target) }));
-  const taken = new Set([...PROVIDED, ...binds.map((bind) => bind.target)]);
+  const taken = new Set([...PROVIDED, ...binds.map((bind) => `/${bind.target?.split("/")[1]}`)]);
   binds.push({ source: isolation.sharedDirectory, target: "/alloc", writable: true, noFollow: true });
   // The task's user owns this folder, so any entry may be a symlink to something of the host's.
   for (const entry of readdirSync(isolation.taskDirectory, { withFileTypes: true })) {
     const target = `/${entry.name}`;
-    if (taken.has(target) || !(entry.isDirectory() || entry.isFile())) continue;
+    if (!(entry.isDirectory() || entry.isFile())) continue;
+    if (taken.has(target)) {
+      // An operator may bind the host's /tmp. Anything else was put there for the task to read.
+      if (target === "/tmp") continue;
+      throw new Error(
+        `the exec driver's own ${target} would hide the task's "${entry.name}"; put its files under local/`,
+      );
+    }
     binds.push({ source: join(isolation.taskDirectory, entry.name), target, writable: true, noFollow: true });
   }
   return { binds, hidden: isolation.hidden };

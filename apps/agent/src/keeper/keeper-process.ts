@@ -5,13 +5,14 @@ import { addressOf, syscall } from "@cgwarden/linux";
 
 /** The keeper allocates little and computes less, so a small heap and no optimising compiler cost it no speed. */
 const SMALL_FOOTPRINT = ["--max-semi-space-size=1", "--no-opt", "--v8-pool-size=1"];
+const NO_MIDDLE_TIER = Number.parseInt(process.versions.node, 10) >= 22 ? ["--no-maglev"] : [];
 const F_SETFD = 2;
 
 /** The arguments for Node that run the keeper: the built file beside this one, or else its source. */
 function keeperArguments(directory: string): string[] {
   const built = fileURLToPath(new URL("keeper.js", import.meta.url));
   const source = ["--conditions=@cgwarden/source", fileURLToPath(new URL("main.ts", import.meta.url))];
-  return [...SMALL_FOOTPRINT, ...(existsSync(built) ? [built] : source), directory];
+  return [...SMALL_FOOTPRINT, ...NO_MIDDLE_TIER, ...(existsSync(built) ? [built] : source), directory];
 }
 
 /** Starts a keeper that outlives this process, and resolves once it listens. It exits when it has nothing to keep. */
