@@ -10,7 +10,7 @@ export {
   suggest,
 } from "./diagnostics.ts";
 export { parseDuration } from "./duration.ts";
-export { convert, dataValue, evaluate, objectValue, readType } from "./eval/api.ts";
+export { charge, convert, dataValue, evaluate, objectValue, readType } from "./eval/api.ts";
 export { expandBlocks, type ScopedBlock } from "./eval/dynamic.ts";
 export { type HclFunction, Scope, type ScopeOptions } from "./eval/scope.ts";
 export { fileFunctions } from "./functions/files.ts";

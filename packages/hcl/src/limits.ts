@@ -2,7 +2,7 @@
 export const LIMITS = {
   /** One source file, or one file read by `file()`. */
   fileBytes: 4 * 2 ** 20,
-  /** Blocks, attributes and expressions in one file. */
+  /** Blocks, attributes, expressions and heredoc lines in one file. */
   syntaxItems: 500_000,
   /** Blocks, brackets, templates and values inside one another. */
   nesting: 100,

@@ -1,14 +1,20 @@
-import { RE2JS, RE2JSException } from "re2js";
+import type { RE2JS } from "re2js";
+import { loadRe2 } from "./libraries.cjs";
 
-const MAX_PATTERN_LENGTH = 4096;
+const MAX_PATTERN_LENGTH = 1024;
+
+// A loop uses one pattern many times.
+let latest: RE2JS | undefined;
 
 /** Go's regular expressions, which never backtrack. Gives the reason if the pattern is not one. */
 export function compileRegex(pattern: string): RE2JS | string {
   if (pattern.length > MAX_PATTERN_LENGTH) return `it is longer than the limit of ${MAX_PATTERN_LENGTH} characters`;
+  const re2 = loadRe2();
   try {
-    return RE2JS.compile(pattern);
+    if (latest?.pattern() !== pattern) latest = re2.RE2JS.compile(pattern);
+    return latest;
   } catch (error) {
-    if (error instanceof RE2JSException) return error.message;
+    if (error instanceof re2.RE2JSException) return error.message;
     throw error;
   }
 }

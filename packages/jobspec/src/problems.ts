@@ -5,30 +5,39 @@ export class JobError extends HclError {
   override readonly name: string = "JobError";
 }
 
+interface Origin {
+  self?: Place;
+  fields?: Map<string, Place>;
+  /** The origins of the objects that this one was made from. Later ones win. */
+  layers?: readonly Origin[];
+}
+
 /** Where each object of a job, and each of its fields, was written. Kept aside so that jobs stay plain data. */
-const origins = new WeakMap<object, { self: Place | undefined; fields: Map<string, Place> }>();
+const origins = new WeakMap<object, Origin>();
 
 export function setPlace(object: object, field: string | undefined, place: Place | undefined): void {
   if (!place) return;
-  const origin = origins.get(object) ?? { self: undefined, fields: new Map() };
+  const origin = origins.get(object) ?? {};
   origins.set(object, origin);
   if (field === undefined) origin.self = place;
-  else origin.fields.set(field, place);
+  else origin.fields = (origin.fields ?? new Map()).set(field, place);
 }
 
 /** The field's place if it was written, else the object's. */
 export function placeOf(object: object, field?: string): Place | undefined {
   const origin = origins.get(object);
-  return (field === undefined ? undefined : origin?.fields.get(field)) ?? origin?.self;
+  return origin && (search(origin, field) ?? search(origin, undefined));
 }
 
-/** Gives `target` the places of the objects that it was made from; later ones win. */
-export function withPlaces<T extends object>(target: T, ...sources: readonly (object | null | undefined)[]): T {
-  for (const source of sources) {
-    const origin = source ? origins.get(source) : undefined;
-    setPlace(target, undefined, origin?.self);
-    for (const [field, place] of origin?.fields ?? []) setPlace(target, field, place);
-  }
+function search(origin: Origin, field: string | undefined): Place | undefined {
+  const own = field === undefined ? origin.self : origin.fields?.get(field);
+  return (origin.layers ?? []).reduceRight((found, layer) => found ?? search(layer, field), own);
+}
+
+/** Gives a new object the places of those that it was made from. */
+export function withPlaces<T extends object>(target: T, ...sources: readonly object[]): T {
+  const layers = sources.flatMap((source) => origins.get(source) ?? []);
+  if (layers.length > 0) origins.set(target, { layers });
   return target;
 }
 

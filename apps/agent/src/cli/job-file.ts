@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { decodeSource, LIMITS, readLimited } from "@cgwarden/hcl";
 import { formatJob, type ParsedJob, parseJob } from "@cgwarden/jobspec";
 import { readProblem } from "../config/read-problem.ts";
@@ -22,7 +21,8 @@ export async function readJobFile(path: string, { vars = [], varFiles = [] }: Jo
   const content = path === "-" ? await readStandardInput() : read(path, "job file");
   const parsed = parseJob(content, {
     filename,
-    baseDir: dirname(path),
+    // As in Nomad, file() starts from the working folder, not from the job file.
+    baseDir: ".",
     vars: Object.fromEntries(vars.map(splitAssignment)),
     varFiles: varFiles.map((name) => ({ filename: name, content: read(name, "variable file") })),
     env: process.env,

@@ -17,6 +17,11 @@ export function evaluate(expression: Expression, scope: Scope = new Scope(), typ
   );
 }
 
+/** Counts the caller's own work, such as what it builds from a block, towards the scope's limit. */
+export function charge(scope: Scope, steps: number, place: Place): void {
+  reporting(place, () => scope.spend(steps));
+}
+
 /** Reads a type constraint such as `map(list(string))`. */
 export function readType(expression: Expression): Type {
   return reporting(expression, () => typeFrom(expression));

@@ -15,14 +15,14 @@ export interface ScopedBlock extends Block {
 const SETTINGS = ["for_each", "iterator", "labels"];
 
 // Whoever reads a block builds something from it, so a block costs more than a value.
-const STEPS_PER_BLOCK = 20;
+const STEPS_PER_BLOCK = 10;
 
-/** A body's blocks in order, with each `dynamic` block replaced by those that it makes. */
-export function expandBlocks(body: Body, scope: Scope): ScopedBlock[] {
+/** A body's blocks in order, with each `dynamic` block replaced by those that it makes, unless that is off. */
+export function expandBlocks(body: Body, scope: Scope, { dynamic = true } = {}): ScopedBlock[] {
   return body.blocks.flatMap((block) =>
     reporting(block, () => {
       scope.spend(STEPS_PER_BLOCK);
-      return block.type === "dynamic" ? expand(block, scope) : { ...block, scope };
+      return dynamic && block.type === "dynamic" ? expand(block, scope) : { ...block, scope };
     }),
   );
 }

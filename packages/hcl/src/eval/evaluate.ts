@@ -212,8 +212,10 @@ function call(node: Call, scope: Scope): Value {
   const written = node.args.map((argument) => valueOfNode(argument, scope));
   const args = node.expandLast ? written.slice(0, -1).concat(asItems(written.at(-1) ?? null)) : written;
   checkArity(name, args.length, definition.arity);
-  scope.spend(definition.cost ? definition.cost(...args) : readingCost(args));
-  const result = attempt(() => definition.call(...args));
+  const result = attempt(() => {
+    scope.spend(definition.cost ? definition.cost(...args) : readingCost(args));
+    return definition.call(...args);
+  });
   if (result instanceof Failure) throw new Failure(`In ${name}(): ${result.message}`);
   return charged(typeof result === "string" ? normalize(result) : result, scope);
 }

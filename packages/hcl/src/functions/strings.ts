@@ -67,7 +67,8 @@ function replaceMatches(text: string, pattern: string, replacement: string): str
 
 function regexCost(text: Value, pattern: Value, replacement: Value): number {
   const size = (value: Value): number => (typeof value === "string" ? value.length : 0) + 1;
-  return 100 + size(pattern) * 10 + (size(text) * (size(pattern) + size(replacement))) / 16;
+  const program = regexOf(asString(pattern)).programSize();
+  return 20 + program + (size(text) * (program + size(replacement))) / 16;
 }
 
 const perCharacter = (call: (...args: string[]) => Value): Functions[string] => ({

@@ -101,6 +101,7 @@ function reference(scanner: Scanner, name: string, { source, start }: Place, nam
     const constant = written && (written.startsWith('"') ? written.slice(1, -1) : Number(written));
     const key = constant ?? (scanner.take(".") ? scanner.name() : undefined);
     if (key === undefined) break;
+    scanner.count();
     keys.push(key);
   }
   scanner.at = end;

@@ -53,10 +53,14 @@ export class Scanner {
   /** The place of the next item, which counts towards the limit. */
   place(): Place {
     this.peek();
+    this.count();
+    return { source: this.source, start: this.at };
+  }
+
+  count(): void {
     if (++this.#items > LIMITS.syntaxItems) {
       throw this.error(`The file has more than the limit of ${LIMITS.syntaxItems} items.`);
     }
-    return { source: this.source, start: this.at };
   }
 
   take(token: string): boolean {

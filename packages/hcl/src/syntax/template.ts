@@ -61,6 +61,7 @@ export function heredoc(scanner: Scanner): Expression {
     }
     while (scanner.at < text.length && text[scanner.at] !== "\n") tokens.read(HEREDOC_RUN);
     if (scanner.at++ >= text.length) throw scanner.error(`This heredoc has no closing ${marker}.`, place.start);
+    scanner.count();
     tokens.endLine();
   }
 }

@@ -69,6 +69,7 @@ function checkGroup(group: TaskGroup, reporter: Reporter): void {
   const { Consul } = group;
   if (Consul && (Consul.Namespace || Consul.Partition || placeOf(Consul)))
     refuseBlocks(group, { Consul: "consul" }, reporter);
+  for (const network of group.Networks ?? []) checkNetwork(network, reporter);
 }
 
 function checkNetwork(network: NetworkResource, reporter: Reporter): void {

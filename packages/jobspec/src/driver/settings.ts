@@ -24,7 +24,8 @@ export class Settings {
 
   allowOnly(names: readonly string[], owner: string): void {
     for (const name of Object.keys(this.#block)) {
-      if (!names.includes(name))
+      if (name === "dynamic") this.refuse(name, "blocks are not expanded inside config. Write name = [for ...]");
+      else if (!names.includes(name))
         this.#reporter.report(this.#block, name, `${owner} has no ${quote(name)}.${suggest(name, names)}`);
     }
   }

@@ -2,6 +2,7 @@ import {
   type Attribute,
   type Block,
   type Body,
+  charge,
   diagnose,
   evaluate,
   expandBlocks,
@@ -34,6 +35,9 @@ const HCL_TYPES: Readonly<Record<string, Type>> = {
   textsMap: { kind: "map", item: { kind: "list", item: "string" } },
 };
 
+// An object has every field, however few were written.
+const STEPS_PER_FIELD = 2;
+
 interface Layout {
   readonly struct: Struct;
   readonly byHclName: ReadonlyMap<string, readonly [name: string, field: Field]>;
@@ -57,6 +61,7 @@ function layoutOf(apiStruct: Struct): Layout {
 /** Turns a block into its API object. What is wrong goes to `problems`, and the rest is still read. */
 export function decodeBlock(block: ScopedBlock, struct: Struct, problems: Problems): Fields {
   const layout = layoutOf(struct);
+  charge(block.scope, layout.byHclName.size * STEPS_PER_FIELD, block);
   const result = blank(layout.struct);
   setPlace(result, undefined, block);
   checkLabels(block, layout.label ? 1 : 0, problems);
@@ -65,7 +70,9 @@ export function decodeBlock(block: ScopedBlock, struct: Struct, problems: Proble
   const find = (name: string, place: Place): readonly [string, Field] | undefined => {
     const found = layout.byHclName.get(name);
     if (found || problems.full) return found;
-    problems.add(`A ${block.type} block has no ${quote(name)}.${suggest(name, layout.byHclName.keys())}`, place);
+    const isOperator = block.type === "constraint" && /^(is_(not_)?set|set_contains_(all|any))$/.test(name);
+    const advice = isOperator ? ` Write operator = "${name}".` : suggest(name, layout.byHclName.keys());
+    problems.add(`A ${block.type} block has no ${quote(name)}.${advice}`, place);
     return undefined;
   };
 
@@ -84,7 +91,7 @@ export function decodeBlock(block: ScopedBlock, struct: Struct, problems: Proble
     result[name] = decodeChild(child, field, result[name], problems);
   }
 
-  SHORTHANDS.get(struct)?.resolve(result, problems);
+  SHORTHANDS.get(struct)?.resolve(result, problems, block);
   for (const name in layout.struct) if (!(name in struct)) delete result[name];
   return result;
 }
@@ -158,7 +165,10 @@ function typedMap({ type, body, scope }: ScopedBlock, mapType: ValueType, proble
   return result;
 }
 
-/** A block with no schema, such as a driver's `config`. Inner blocks and literal maps become lists of maps. */
+/**
+ * A block with no schema, such as a driver's `config`. As in Nomad, inner blocks and literal maps become lists of maps,
+ * and `dynamic` is a name like any other.
+ */
 function freeForm(body: Body, scope: Scope, problems: Problems): Fields {
   const result: Fields = {};
   for (const attribute of body.attributes) {
@@ -167,7 +177,7 @@ function freeForm(body: Body, scope: Scope, problems: Problems): Fields {
     setPlace(result, attribute.name, attribute);
   }
   const lists = new Map<string, Fields[]>();
-  for (const child of problems.attempt(() => expandBlocks(body, scope)) ?? []) {
+  for (const child of problems.attempt(() => expandBlocks(body, scope, { dynamic: false })) ?? []) {
     const content = freeForm(child.body, child.scope, problems);
     setPlace(content, undefined, child);
     const list = lists.get(child.type) ?? [];

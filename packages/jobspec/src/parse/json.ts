@@ -1,5 +1,6 @@
 import {
   type Data,
+  diagnose,
   isNumber,
   LIMITS,
   type Place,
@@ -10,7 +11,7 @@ import {
   suggest,
 } from "@cgwarden/hcl";
 import { LargeInteger, plainNumber } from "../large-integer.ts";
-import { Problems, placeOf, setPlace, withPlaces } from "../problems.ts";
+import { JobError, Problems, placeOf, setPlace, withPlaces } from "../problems.ts";
 import { blank, type Field, type Fields, isEmpty, isFields, type Struct, type ValueType } from "../schema/fields.ts";
 import { job } from "../schema/job.ts";
 
@@ -41,7 +42,12 @@ export function readApiJob(value: unknown): Fields {
     problems.add("HCL's JSON syntax is not supported. Use HCL, or the JSON of Nomad's API.", placeOf(value, "job"));
   const result = isHclInJson
     ? {}
-    : readStruct(wrapped, job, { path: "Job", place: isFields(value) ? placeOf(value) : undefined, problems });
+    : readStruct(wrapped, job, {
+        path: "Job",
+        place: isFields(value) ? placeOf(value) : undefined,
+        problems,
+        made: { fields: 0 },
+      });
   problems.throwIfAny();
   return result;
 }
@@ -50,6 +56,7 @@ interface Site {
   readonly path: string;
   readonly place: Place | undefined;
   readonly problems: Problems;
+  readonly made: { fields: number };
 }
 
 function refuse({ path, place, problems }: Site, wanted: string, value: unknown): null {
@@ -65,13 +72,20 @@ function refuse({ path, place, problems }: Site, wanted: string, value: unknown)
   return null;
 }
 
+// An object gets every field, however few were given.
+const MAX_FIELDS = 1_000_000;
+
 // Old clients send these with every job; Nomad now ignores them too.
 const RETIRED = ["ConsulToken", "VaultToken"];
 
 function readStruct(value: unknown, struct: Struct, site: Site): Fields {
   const result = blank(struct);
+  site.made.fields += Object.keys(struct).length + 5;
+  if (site.made.fields > MAX_FIELDS) {
+    throw new JobError([diagnose(`The job has more than the limit of ${MAX_FIELDS} fields.`, site.place)]);
+  }
   if (!isFields(value)) return refuse(site, "an object", value) ?? result;
-  setPlace(result, undefined, placeOf(value));
+  withPlaces(result, value);
   for (const [key, item] of Object.entries(value)) {
     if (item === null || item === undefined || site.problems.full) continue;
     // Go reads JSON keys in any case.
@@ -82,7 +96,7 @@ function readStruct(value: unknown, struct: Struct, site: Site): Fields {
     const place = placeOf(value, key);
     if (name !== undefined && field) {
       result[name] = readField(item, field, { ...site, path: `${site.path}.${name}`, place }) ?? result[name];
-      if (place !== placeOf(value)) setPlace(result, name, place);
+      if (name !== key) setPlace(result, name, place);
     } else if (!isEmpty(item) && !RETIRED.includes(key)) {
       site.problems.add(`${site.path} has no ${quote(key)}.${suggest(key, Object.keys(struct))}`, place);
     }
@@ -98,12 +112,8 @@ function readField(value: unknown, field: Field, site: Site): unknown {
 
 type Reader = (value: unknown, site: Site) => unknown;
 
-// Each entry becomes an object with every field, however little it said.
-const MAX_ENTRIES = 100_000;
-
 function readList(value: unknown, site: Site, read: Reader): unknown {
   if (!Array.isArray(value)) return refuse(site, "a list", value);
-  if (value.length > MAX_ENTRIES) return refuse(site, `at most ${MAX_ENTRIES} items`, value.length);
   return value.map((item, index) => read(item, { ...site, path: `${site.path}[${index}]` }));
 }
 

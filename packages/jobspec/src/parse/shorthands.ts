@@ -1,3 +1,4 @@
+import { charge, type ScopedBlock } from "@cgwarden/hcl";
 import { type Problems, placeOf, setPlace } from "../problems.ts";
 import { secret, vault } from "../schema/access.ts";
 import { attribute, blank, block, blocks, type Fields, label, type Struct } from "../schema/fields.ts";
@@ -9,7 +10,7 @@ import { changeScript, scalingPolicy, task, template } from "../schema/task.ts";
 /** What HCL lets a block say beyond its API object, and how that is folded into the object. */
 interface Shorthand {
   readonly fields?: Struct;
-  readonly resolve: (object: Fields, problems: Problems) => void;
+  readonly resolve: (object: Fields, problems: Problems, block: ScopedBlock) => void;
 }
 
 const FIVE_SECONDS = 5e9;
@@ -46,14 +47,16 @@ function withOperators(operators: readonly string[], fields: Struct = {}): Short
 
 const inheritedByTasks: Struct = { Vault: block("vault", vault), Secrets: blocks("secret", secret) };
 
-function handDown(parent: Fields, tasks: readonly Fields[]): void {
+function handDown(parent: Fields, tasks: readonly Fields[], block: ScopedBlock): void {
+  if (!parent.Vault && !parent.Secrets) return;
+  charge(block.scope, (tasks.length * JSON.stringify([parent.Vault, parent.Secrets]).length) / 4, block);
   for (const each of tasks) {
     each.Vault ??= parent.Vault;
     each.Secrets = orNull([...listIn(each, "Secrets"), ...listIn(parent, "Secrets")]);
   }
 }
 
-function resolveJob(object: Fields): void {
+function resolveJob(object: Fields, _: Problems, block: ScopedBlock): void {
   object.ID ??= object.Label;
   object.Name ??= object.Label;
   const ownGroups = listIn(object, "Tasks").map((alone) => {
@@ -62,11 +65,12 @@ function resolveJob(object: Fields): void {
     return group;
   });
   object.TaskGroups = orNull([...ownGroups, ...listIn(object, "TaskGroups")]);
-  for (const group of listIn(object, "TaskGroups")) handDown(object, listIn(group, "Tasks"));
+  const tasks = listIn(object, "TaskGroups").flatMap((group) => listIn(group, "Tasks"));
+  handDown(object, tasks, block);
 }
 
-function resolveGroup(object: Fields, problems: Problems): void {
-  handDown(object, listIn(object, "Tasks"));
+function resolveGroup(object: Fields, problems: Problems, block: ScopedBlock): void {
+  handDown(object, listIn(object, "Tasks"), block);
   const scaling = object.Scaling as Fields | null;
   if (!scaling) return;
   scaling.Type ||= "horizontal";
@@ -97,7 +101,7 @@ function markCron(object: Fields): void {
   if (object.Spec !== null || object.Specs !== null) object.SpecType = "cron";
 }
 
-const VALUE_OPERATORS = ["version", "semver", "regexp", "set_contains_any", "set_contains_all", "set_contains"];
+const VALUE_OPERATORS = ["version", "semver", "regexp"];
 
 export const SHORTHANDS: ReadonlyMap<Struct, Shorthand> = new Map([
   [job, { fields: { ...inheritedByTasks, Label: label, Tasks: blocks("task", task) }, resolve: resolveJob }],
@@ -106,10 +110,10 @@ export const SHORTHANDS: ReadonlyMap<Struct, Shorthand> = new Map([
     task,
     { fields: { ScalingPolicies: blocks("scaling", { ...scalingPolicy, Resource: label }) }, resolve: resolveTask },
   ],
-  [affinity, withOperators(VALUE_OPERATORS)],
+  [affinity, withOperators([...VALUE_OPERATORS, "set_contains_any", "set_contains_all", "set_contains"])],
   [
     constraint,
-    withOperators(VALUE_OPERATORS, {
+    withOperators([...VALUE_OPERATORS, "set_contains"], {
       Hosts: attribute("distinct_hosts", "bool?"),
       Property: attribute("distinct_property", "text"),
     }),

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { completeJob, findUnsupported, loadJob, parseJob } from "../src/index.ts";
+import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
+import { jobWith, problems, sample } from "./support.ts";
+
+test.each([...INVALID, ...INVALID_HERE])("%j is refused at its line", (parts, expected) => {
+  expect(problems(() => loadJob(jobWith(parts)))).toContainEqual(expect.stringMatching(expected));
+});
+
+test.each(VALID)("%j is valid", (parts) => {
+  expect(problems(() => loadJob(jobWith(parts)))).toEqual([]);
+});
+
+test("a misspelt driver setting shows the file, line, column, the line itself and the near miss", () => {
+  const text = jobWith({}).replace("command", "  comand");
+  expect(() => loadJob(text, { filename: "web.nomad.hcl" })).toThrow(
+    [
+      'web.nomad.hcl:6:3: Group "g", task "t": the config of raw_exec has no "comand". Did you mean "command"?',
+      '  6 |   comand = "/bin/true"',
+      "    |   ^",
+    ].join("\n"),
+  );
+});
+
+test("all that cannot run is refused at once, by name and with its line", () => {
+  const found = findUnsupported(completeJob(parseJob(sample("everything-we-refuse.nomad.hcl"))));
+  const named = found.map(
+    ({ message, position }) => `${/\w+/.exec(position?.lineText ?? "")} ${/: .*?"(.*?)"/.exec(message)?.[1]}`,
+  );
+  const blocks = [
+    "periodic",
+    "parameterized",
+    "multiregion",
+    "secret",
+    "vault",
+    "consul",
+    "scaling",
+    "volume",
+    "hostname",
+  ];
+  blocks.push("dns", "cni", "host_network", "service", "artifact", "identity", "volume_mount", "dispatch_payload");
+  blocks.push("csi_plugin", "action", "schedule", "source", "numa", "device", "network");
+  expect(new Set(named)).toEqual(
+    new Set([...blocks.map((name) => `${name} ${name}`), "mode bridge", "driver docker", "data a"]),
+  );
+});
+
+test("a placed group is not refused for what the servers do, nor for another group's features", () => {
+  const other = 'group "other" {;task "t" { driver = "docker" };}';
+  const job = completeJob(parseJob(jobWith({ job: `periodic {};${other}`, group: "scaling { max = 2 }" })));
+  expect(findUnsupported(job)).toHaveLength(3);
+  expect(findUnsupported(job, { group: job.TaskGroups[0] })).toEqual([]);
+});
+
+test("a flood of problems is cut short", () => {
+  const config = Array.from({ length: 500 }, (_, index) => `k${index} = 1`).join(";");
+  const found = problems(() => loadJob(jobWith({ config })));
+  expect([found.length, found.at(-1)]).toEqual([101, "nowhere: Only the first 100 problems are shown."]);
+});

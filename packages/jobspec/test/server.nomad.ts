@@ -1,0 +1,71 @@
+// nomad: 1.11.3
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { freePorts, nomadOfflineConfig, nomadPath, type Running, start, tempDir, waitFor } from "@cgwarden/vm/host";
+import { acceptJob, findUnsupported, type Job, loadJob, parseJob } from "../src/index.ts";
+import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
+import { jobWith, type Parts, pruned, sample } from "./support.ts";
+
+let server: Running;
+let address: string;
+
+async function call<T>(path: string, body?: object): Promise<T> {
+  const response = await fetch(`${address}/v1/${path}`, body && { method: "PUT", body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(await response.text());
+  return (await response.json()) as T;
+}
+
+before(async () => {
+  const [http, rpc, serf] = await freePorts(3);
+  const scheduling = "default_scheduler_config { memory_oversubscription_enabled = true }";
+  const directory = tempDir({
+    "server.hcl": `ports { http = ${http} rpc = ${rpc} serf = ${serf} }\nserver { enabled = true bootstrap_expect = 1 ${scheduling} }`,
+  });
+  const configs = [nomadOfflineConfig, join(directory, "server.hcl")].map((path) => `-config=${path}`);
+  server = start([nomadPath("1.11.3"), "agent", ...configs, `-data-dir=${join(directory, "data")}`]);
+  address = `http://127.0.0.1:${http}`;
+  await waitFor(() => call("node/pool/default").catch(() => false));
+});
+
+after(() => server.stop());
+
+async function nomadRefuses(parts: Parts): Promise<boolean> {
+  const reply = call<{ Error: string }>("validate/job", { Job: parseJob(jobWith(parts)) });
+  return reply.then(
+    ({ Error: reason }) => reason !== "",
+    () => true,
+  );
+}
+
+test("Nomad gives each rule's case the verdict that its list says", async () => {
+  const wrong: Parts[] = [];
+  for (const [parts] of INVALID) if (!(await nomadRefuses(parts))) wrong.push(parts);
+  for (const parts of [...VALID, ...INVALID_HERE.map(([each]) => each)])
+    if (await nomadRefuses(parts)) wrong.push(parts);
+  assert.deepEqual(wrong, []);
+});
+
+/** What a server adds of its own accord. */
+const ADDED = /^(Status|Version|SubmitTime|\w+Index|Identity)$/;
+
+function comparable(job: Job): unknown {
+  const text = JSON.stringify(job, (key, value) => {
+    if (key === "Constraints")
+      return value?.filter(({ LTarget }: { LTarget: string }) => LTarget !== "${attr.os.signals}");
+    return ADDED.test(key) || value === false || value === 0 ? undefined : value;
+  });
+  return pruned(JSON.parse(text));
+}
+
+test("a job completed here equals the one that Nomad stores, and Nomad's can run here", async () => {
+  const texts = [sample("everything-we-run.nomad.hcl"), ...[{}, { job: 'type = "batch"' }, ...VALID].map(jobWith)];
+  for (const [index, text] of texts.entries()) {
+    const parsed = { ...parseJob(text), ID: `job${index}` };
+    await call("jobs", { Job: parsed });
+    const stored = await call<Job>(`job/${parsed.ID}`);
+    assert.deepEqual(comparable({ ...loadJob(text), ID: parsed.ID }), comparable(stored));
+    for (const group of stored.TaskGroups) assert.deepEqual(findUnsupported(stored, { group }), []);
+    assert.deepEqual(comparable(acceptJob(stored)), comparable(stored));
+  }
+});
