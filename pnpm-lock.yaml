@@ -412,6 +412,9 @@ importers:
 
   packages/hcl:
     dependencies:
+      js-yaml:
+        specifier: ^5.6.1
+        version: 5.6.1
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
@@ -419,6 +422,9 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/jobspec:
     dependencies:
@@ -432,6 +438,9 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/vm':
+        specifier: workspace:^
+        version: link:../../tools/vm
 
   packages/launcher:
     dependencies:
@@ -480,6 +489,9 @@ importers:
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@cgwarden/jobspec':
+        specifier: workspace:^
+        version: link:../../packages/jobspec
       '@cgwarden/launcher':
         specifier: workspace:^
         version: link:../../packages/launcher
@@ -1496,6 +1508,9 @@ packages:
   argparse@1.0.10:
     resolution: {integrity: sha512-o5Roy6tNG4SL/FOkCAN6RzjiakZS25RLYFrcMttJqbdd8BWrnA+fGz57iN5Pb06pvBGvl5gQ0B48dJlslXvoTg==}
 
+  argparse@3.0.5:
+    resolution: {integrity: sha512-U1dXhyJkpza1NJXMyVfCTWtELao3TFxb8BW060AdsHFNCOtfRxPCCB9vQTthvAJJv7WdSX1wFBc6r4/y/zeiyw==}
+
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
     engines: {node: '>=12'}
@@ -1716,6 +1731,10 @@ packages:
   joycon@3.1.1:
     resolution: {integrity: sha512-34wB/Y7MW7bzjKRjUKTa46I2Z7eV62Rkhva+KkopW7Qvv/OSWBqvkSY7vusOPrNuZcUG3tApvdVgNB8POj3SPw==}
     engines: {node: '>=10'}
+
+  js-yaml@5.6.1:
+    resolution: {integrity: sha512-4JvNA7WykflevZVCbqF7eXF6rlAf6MJnjaHtglP4ZL5IILblKtqDvlrQPoGZ9UayRXn+C8SRMCMj7YV7YJlPrw==}
+    hasBin: true
 
   json-schema-traverse@1.0.0:
     resolution: {integrity: sha512-NM8/P9n3XjXhIZn1lLhkFaACTOURQXjWhV4BA/RnOv8xvgqtqpAX9IO4mRQxSx1Rlo4tqzeqb0sOlruaOy3dug==}
@@ -3007,6 +3026,8 @@ snapshots:
     dependencies:
       sprintf-js: 1.0.3
 
+  argparse@3.0.5: {}
+
   assertion-error@2.0.1: {}
 
   balanced-match@4.0.4: {}
@@ -3199,6 +3220,10 @@ snapshots:
   jju@1.4.0: {}
 
   joycon@3.1.1: {}
+
+  js-yaml@5.6.1:
+    dependencies:
+      argparse: 3.0.5
 
   json-schema-traverse@1.0.0: {}
 
