@@ -7,7 +7,7 @@ import { openTerminal } from "./terminal.ts";
 type Streams = Pick<Child, "stdin" | "stdout" | "stderr" | "terminal">;
 
 const STREAM_NAMES = ["stdin", "stdout", "stderr"] as const;
-let nullDevice: number | undefined;
+const nullDevice: { r?: number; w?: number } = {};
 
 /** Both sides of a child's standard streams. */
 export class StdioEnds {
@@ -49,8 +49,9 @@ export class StdioEnds {
     if (typeof kind === "number") return kind;
     if (kind === "inherit") return index;
     if (kind === "ignore") {
-      nullDevice ??= openSync("/dev/null", "r+");
-      return nullDevice;
+      const mode = index === 0 ? "r" : "w";
+      nullDevice[mode] ??= openSync("/dev/null", mode);
+      return nullDevice[mode];
     }
     const { readEnd, writeEnd } = openPipe();
     const isInput = index === 0;
