@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { waitFor } from "@cgwarden/vm/guest";
+import { nomadOfflineConfig, run, tempDir, waitFor } from "@cgwarden/vm/guest";
 import { ClientNode, jobFile } from "../test/cluster/client-node.ts";
 import { Servers } from "../test/cluster/servers.ts";
 
@@ -21,6 +21,22 @@ before(async () => {
   await node.join();
 });
 after(() => Promise.all([node.destroy(), servers.stop()]));
+
+test("Nomad's own client cannot start on this host", async () => {
+  const flags = [`-config=${nomadOfflineConfig}`, `-data-dir=${tempDir()}`, `-servers=${servers.all[0].rpc}`];
+  const { code, output } = await run([servers.program, "agent", "-client", ...flags], { timeoutMs: 90_000 });
+  assert.equal(code, 1, output);
+  assert.match(output, /cgroup|cpuset/);
+});
+
+test("an exec task from a server runs in a namespace of its own", async () => {
+  await servers.submit(
+    jobFile("walled", { type: "batch", script: "ls /proc | grep -c '^[0-9]'" }).replace("raw_exec", "exec"),
+  );
+  const [{ ID }] = await servers.allocations("walled", "complete", 1);
+  const log = await fetch(`${servers.address}/v1/client/fs/logs/${ID}?task=work&type=stdout&plain=true`);
+  assert.match(await log.text(), /^[1-5]\n$/);
+});
 
 test("a cores = 1 job is pinned to the core that the server chose, and others keep off it", async () => {
   await servers.submit(jobFile("sharer"));

@@ -31,7 +31,13 @@ describe.each(readmeExamples().map((example) => ({ ...example, path: writeExampl
     const cwd = tempDir();
     // Even under root, Node then refuses to write anywhere but in that folder.
     const confined = ["--permission", "--allow-fs-read=*", `--allow-fs-write=${cwd}`, "--allow-addons"];
-    const argv = [process.execPath, ...confined, "--allow-child-process", await bundle(example.path, cwd)];
+    const argv = [
+      process.execPath,
+      ...confined,
+      "--allow-fs-write=/dev/null",
+      "--allow-child-process",
+      await bundle(example.path, cwd),
+    ];
     const result = await run(argv, { cwd, env: { TMPDIR: cwd, FORCE_COLOR: "0" }, timeoutMs: 25_000 });
     expect(result.code, result.output).toBe(0);
     if (example.output !== undefined) expect(result.stdout).toBe(example.output);

@@ -5,6 +5,7 @@ import { Credentials } from "./credentials.ts";
 import { stopWhenDisconnected } from "./disconnect.ts";
 import { createHandlers } from "./handlers.ts";
 import { stayJoined } from "./membership.ts";
+import { requireNoLocalTasks } from "./mode-change.ts";
 import { Placements } from "./placements.ts";
 import { Reporter } from "./reporter.ts";
 import { ServerList } from "./server-list.ts";
@@ -14,6 +15,7 @@ import { watchAllocations } from "./watch.ts";
 /** Makes this node a client of Nomad's servers. It resolves once the tasks are taken up, with or without a server. */
 export async function joinCluster(context: NodeContext): Promise<{ close(): Promise<void> }> {
   const { config, runner, log } = context;
+  requireNoLocalTasks(context);
   // A mistake in these files should stop the start, not fail every connection.
   readTls(config);
   const credentials = await Credentials.load(context);

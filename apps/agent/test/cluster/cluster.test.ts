@@ -4,6 +4,7 @@ import { createFakeKernel } from "@cgwarden/fake-fs";
 import { expect, onTestFinished, test } from "vitest";
 import { joinCluster } from "../../src/cluster/index.ts";
 import { backoffMs } from "../../src/cluster/link.ts";
+import { requireNoClusterTasks } from "../../src/cluster/mode-change.ts";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
 import { buildNode } from "../../src/service/node.ts";
@@ -154,6 +155,17 @@ test("with no server, only a group that sets stop_on_client_after is stopped", a
 test("a request for an unknown allocation gets the words that Nomad turns into a 404", async () => {
   const { server } = await runningOne();
   await expect(server.connection.call("Allocations.Stats", { AllocID: "b" })).rejects.toThrow(/^Unknown allocation/);
+});
+
+test("a data folder changes between local and cluster mode only once its tasks have ended", async () => {
+  const { state, node } = await runningOne();
+  const leave = () => requireNoClusterTasks({ store: node.store, dataDir: "/data" });
+  expect(leave).toThrow("drain the node first");
+  await node.store.write([{ table: "allocations", key: "a", value: { ID: "a" } }]);
+  await expect(node.startAgent()).rejects.toThrow("stop their jobs first");
+  state.put({ ID: "a", DesiredStatus: "stop" });
+  await eventually(() => state.statusOf("a")).toBe("complete");
+  expect(leave).not.toThrow();
 });
 
 test("a missing certificate stops the start and names the setting", async () => {

@@ -108,6 +108,29 @@ for (const version of ["1.7.7", "1.9.7", "1.11.3"]) {
       assert.match(TaskStates.work.Events.map(({ DisplayMessage }) => DisplayMessage).join(), /artifact/);
     });
 
+    test("the child of a periodic job runs, with its template and a limit that Nomad passes through", async () => {
+      const task = 'template {\ndata = "on {{ env \\"node.unique.name\\" }}"\ndestination = "local/note"\n}';
+      const input = jobFile("nightly", { type: "batch", script: "cat local/note", task })
+        .replace('group "main"', 'periodic {\ncrons = ["0 0 1 1 *"]\n}\ngroup "main"')
+        .replace("command =", "pids_limit = 50\ncommand =");
+      await servers.nomad(["job", "run", "-"], { input });
+      const { EvalID } = await servers.api("job/nightly/periodic/force", {});
+      const [{ ID }] = await servers.allocations((await servers.api(`evaluation/${EvalID}`)).JobID, "complete", 1);
+      assert.equal(await servers.nomad(["alloc", "logs", ID]), "on first");
+    });
+
+    test("a canary waits beside the old version until it is promoted", async () => {
+      const canary = (version: string) =>
+        jobFile("canary", { task: `env {\nV = "${version}"\n}` }).replace("update {", "update {\ncanary = 1");
+      await deploy(canary("one"));
+      await servers.submit(canary("two"));
+      await waitFor(async () => (await servers.api("job/canary/deployment")).TaskGroups.main.PlacedCanaries?.length);
+      await waitFor(async () => (await servers.api("job/canary/deployment")).TaskGroups.main.HealthyAllocs === 1);
+      assert.equal(first.tasks("canary").length, 2);
+      await servers.nomad(["job", "promote", "-detach", "canary"]);
+      await waitFor(() => first.tasks("canary").length === 1);
+    });
+
     test("the local API serves reads and sends job writes to the servers", async () => {
       const headers = { "X-Nomad-Token": readFileSync(`${first.folder}/data/client/api.token`, "utf8").trim() };
       const local = await (await fetch(`${first.http}/v1/allocations`, { headers })).text();
