@@ -73,10 +73,18 @@ export class DeviceFiles implements DeviceControl {
     const pauses = hasGap && lifecycle.canFreeze && lifecycle.isPopulated(site) && !lifecycle.isFrozen(site);
     if (pauses) await lifecycle.freeze(site);
     try {
-      for (const { file, rule } of writes) this.#fs.write(`${directory}/${file}`, rule);
-    } finally {
+      this.#write(directory, writes);
+    } catch (error) {
+      // Back out of the gap. Should that fail too, the group stays frozen rather than run without its devices.
+      if (hasGap) this.#write(directory, planDevices(resolveDevicePolicy(this.#list(directory)), found));
       if (pauses) lifecycle.thaw(site);
+      throw error;
     }
+    if (pauses) lifecycle.thaw(site);
+  }
+
+  #write(directory: string, writes: readonly DeviceWrite[]): void {
+    for (const { file, rule } of writes) this.#fs.write(`${directory}/${file}`, rule);
   }
 
   difference(site: Site, wanted: Devices, known: Devices | undefined): string | undefined {

@@ -48,7 +48,8 @@ export class Backend implements CgroupBackend {
       await group.update({ devices: limits.devices });
       return group;
     } catch (error) {
-      await group.destroy();
+      // If it cannot go now, it is let go, to be reopened or removed as stale.
+      await group.destroy().catch(() => group.close());
       throw error;
     }
   }

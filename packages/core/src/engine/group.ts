@@ -85,7 +85,8 @@ export class Group implements Cgroup {
     return this.#run(async () => {
       admit(this.#tree, limits);
       try {
-        if (this.#tree.dialect.isIntact(this.#tenancy.site)) return await this.#mend(limits);
+        const moved = await this.#tenancy.finishMove();
+        if (this.#tree.dialect.isIntact(this.#tenancy.site)) return [...moved, ...(await this.#mend(limits))];
       } catch (error) {
         if (!isGone(error)) throw error;
       }

@@ -29,6 +29,9 @@ export class Tenancy {
   /** The cores that it was last given, to return to after drift. */
   #cores: CpuSet | undefined;
 
+  /** A move that failed after the new directory had become the group's. */
+  #unfinishedMove: { readonly from: Site; readonly to: Site } | undefined;
+
   constructor(tree: Tree, { site, release, cores }: Built) {
     this.site = site;
     this.events = new GroupEvents(tree.dialect, () => this.site);
@@ -80,6 +83,7 @@ export class Tenancy {
   async place(limits: Limits, knownDevices: Devices | undefined): Promise<void> {
     const tree = this.#tree;
     const { ledger } = tree;
+    if (this.#unfinishedMove) await this.finishMove();
     const needsFolder = this.site.place === "pool" && Boolean(limits.cpuset?.mems?.trim());
     if (!ledger || (!needsFolder && this.coreDrift(limits).length === 0)) return;
     if (this.site.place === "flat") {
@@ -101,6 +105,13 @@ export class Tenancy {
     });
   }
 
+  async finishMove(): Promise<Drift[]> {
+    if (!this.#unfinishedMove) return [];
+    const { from, to } = this.#unfinishedMove;
+    await this.#tree.locked(() => this.#move(from, to, undefined));
+    return [{ limit: "cores", found: `in ${from.place}`, restored: `in ${to.place}` }];
+  }
+
   async #move(from: Site, to: Site, release: Release | undefined): Promise<void> {
     // Half moved, the old directory's emptiness would be taken for the group's.
     this.events.pause();
@@ -109,7 +120,9 @@ export class Tenancy {
     this.site = to;
     try {
       await completeMove(this.#tree, from, to);
+      this.#unfinishedMove = undefined;
     } catch (error) {
+      this.#unfinishedMove = { from, to };
       // Some processes are still in the old directory, so it stays part of the group, to be killed and removed.
       if (from.placed) this.site = { ...to, directories: [...to.directories, from.placed] };
       throw error;

@@ -26,7 +26,9 @@ function plan(tree: Tree, cores: CpuSet | undefined): Step[] {
     return `${name} (${fs.describeProcesses([...fs.processes(directories), ...loose])})`;
   };
   const processesInParent = layout.version === 1 ? fs.ownProcesses(ledger.parent) : [];
-  return planMigration({ layout, survey, isPrepared, processesInParent, describe, needsSharedCore }, cores);
+  const steps = planMigration({ layout, survey, isPrepared, processesInParent, describe, needsSharedCore }, cores);
+  // A move between `reserve` and `share` that a crash cut short has processes in both. Reopening the group ends it.
+  return steps.filter((it) => it.action !== "resize" || it.cores.length > 0 || !tree.hasProcesses([it.directory]));
 }
 
 /** The caller holds the tree's lock. */
