@@ -72,7 +72,9 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
       );
       const tasks = restored.flatMap((runner) => runner.tasks).filter((task) => !isDead(task));
       for (const task of tasks) await task.recover(mayRelaunch);
-      await options.host.retain(new Set(tasks.map(({ workload }) => workload.runId)));
+      await options.host.retain(
+        new Set(tasks.flatMap(({ workload }) => [workload.runId, ...workload.missedRuns.keys()])),
+      );
       const isWanted = (runner: AllocationRunner): boolean => runner.allocation.DesiredStatus === "run";
       for (const runner of [...restored.filter((old) => !isWanted(old)), ...restored.filter(isWanted)]) begin(runner);
     },

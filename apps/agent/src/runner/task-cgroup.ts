@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Cgroup, CgroupBackend, Drift, Limits, Release } from "@cgwarden/core";
+import type { Cgroup, CgroupBackend, Drift, Limits, Membership, Release } from "@cgwarden/core";
 import { codeOf } from "../model/errors.ts";
 import { liftingDropped } from "./limit-changes.ts";
 
@@ -10,6 +10,8 @@ export class TaskCgroup {
   readonly #onOomKill: () => void;
   #group: Cgroup | undefined;
   #limits: Limits = {};
+  /** A change failed, or an earlier agent may have died in one, so the group can have limits that `#limits` lacks. */
+  #inDoubt = false;
   #stopWatching: Release | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -30,7 +32,9 @@ export class TaskCgroup {
   /** Takes over the group that an earlier agent left, if there is one. */
   reopen(limits: Limits): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#group) this.#hold(await this.#backend.open(this.#name), limits);
+      if (this.#group) return;
+      this.#inDoubt = true;
+      this.#hold(await this.#backend.open(this.#name), limits);
     });
   }
 
@@ -38,11 +42,12 @@ export class TaskCgroup {
   prepare(wanted: () => Limits): Promise<Cgroup> {
     return this.#inTurn(async () => {
       const limits = wanted();
-      const existing = this.#group;
-      if (!existing) return this.#hold(await this.#backend.create(this.#name, limits), limits);
-      await existing.kill();
-      await existing.ensure(liftingDropped(this.#limits, limits));
-      return this.#hold(existing, limits);
+      const isNew = !this.#group;
+      const group = this.#group ?? (await this.#create(limits));
+      if (isNew && !this.#inDoubt) return group;
+      await group.kill();
+      await this.#converge(group, limits);
+      return this.#hold(group, limits);
     });
   }
 
@@ -52,8 +57,11 @@ export class TaskCgroup {
       if (!this.#group) return false;
       const limits = wanted();
       if (isDeepStrictEqual(limits, this.#limits)) return false;
+      const doubted = this.#inDoubt;
+      this.#inDoubt = true;
       await this.#group.update(liftingDropped(this.#limits, limits));
       this.#limits = limits;
+      this.#inDoubt = doubted;
       return true;
     });
   }
@@ -62,12 +70,17 @@ export class TaskCgroup {
   repair(wanted: () => Limits, livePid: () => number | undefined): Promise<Drift[]> {
     return this.#inTurn(async () => {
       if (livePid() === undefined) return [];
-      const group = this.#group ?? this.#hold(await this.#backend.create(this.#name, wanted()), wanted());
-      const drift = await group.ensure(this.#limits);
+      const group = this.#group ?? (await this.#create(wanted()));
+      const drift = await this.#converge(group, this.#inDoubt ? wanted() : this.#limits);
       if (drift.some(({ limit }) => limit === "cgroup")) this.#hold(group, this.#limits);
       if (await bringBack(group, livePid)) drift.push({ limit: "the task", found: "elsewhere", restored: group.path });
       return drift;
     });
+  }
+
+  /** Runs `start` while no update can move the group, as a change of cores does. */
+  admit<T>(start: (membership: Membership | undefined) => Promise<T>): Promise<T> {
+    return this.#inTurn(() => start(this.#group?.membership));
   }
 
   destroy(): Promise<void> {
@@ -80,6 +93,36 @@ export class TaskCgroup {
   /** Stops watching, and leaves the group as it is. */
   release(): void {
     this.#stopWatching?.();
+  }
+
+  /** A failed attempt may have left the group behind, which is then taken as it is. */
+  async #create(limits: Limits): Promise<Cgroup> {
+    let group: Cgroup | undefined;
+    try {
+      group = await this.#backend.create(this.#name, limits);
+      this.#inDoubt = false;
+    } catch (error) {
+      group = codeOf(error) === "EEXIST" ? await this.#backend.open(this.#name) : undefined;
+      if (!group) throw error;
+      this.#inDoubt = true;
+    }
+    return this.#hold(group, limits);
+  }
+
+  /** Leaves the group with `limits` and no others. */
+  async #converge(group: Cgroup, limits: Limits): Promise<Drift[]> {
+    const doubted = this.#inDoubt;
+    const changes = limits !== this.#limits;
+    this.#inDoubt ||= changes;
+    const drift = await group.ensure(changes ? liftingDropped(this.#limits, limits) : limits);
+    if (doubted) {
+      drift.push(...(await group.ensure(liftingDropped(await group.limits(), limits))));
+      // Some changes, and some kills, freeze the group for a moment.
+      await group.thaw();
+    }
+    this.#limits = limits;
+    this.#inDoubt = false;
+    return drift;
   }
 
   #hold<T extends Cgroup | undefined>(group: T, limits: Limits): T {

@@ -74,6 +74,10 @@ export class TaskRunner {
     this.#mayRelaunch = mayRelaunch;
     this.#recovered = await this.workload.recover();
     if (this.#recovered) this.record.progress = "launched";
+    for (const [id, missed] of this.workload.missedRuns) {
+      const complain = (error: unknown): void => this.#context.warn(`after the exit of ${id}: ${messageOf(error)}`);
+      void this.#owner.writer.flush(() => void missed.acknowledge().catch(complain));
+    }
   }
 
   begin(): void {
@@ -179,7 +183,7 @@ export class TaskRunner {
       const launch = await this.workload.prepare();
       if (this.#intent || this.#context.detached.aborted) return undefined;
       describe = events.driverFailure;
-      return await this.#context.host.start(launch);
+      return await this.workload.start(launch);
     } catch (error) {
       this.emit(describe(messageOf(error)));
       if (mayPass(error)) this.#applyPolicy();

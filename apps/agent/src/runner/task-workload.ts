@@ -18,6 +18,8 @@ const OOM_BLAME_MS = 10_000;
 export class TaskWorkload {
   placed: PlacedTask;
   readonly cgroup: TaskCgroup | undefined;
+  /** By id, the ended runs that `recover` stepped over. The host must keep them until the record is stored. */
+  readonly missedRuns = new Map<string, TaskProcess>();
   readonly #context: RunnerContext;
   readonly #record: TaskRecord;
   readonly #emit: (event: EventDraft) => void;
@@ -36,7 +38,7 @@ export class TaskWorkload {
   }
 
   get runId(): string {
-    return `${cgroupName(this.placed.allocation.ID, this.placed.task.Name)}.${this.#record.run}`;
+    return this.#idOfRun(this.#record.run);
   }
 
   /** Makes all that the next run needs, and returns how to launch it. */
@@ -66,6 +68,11 @@ export class TaskWorkload {
     return this.#launchOf(plan);
   }
 
+  start(launch: TaskLaunch): Promise<TaskProcess> {
+    const { host } = this.#context;
+    return this.cgroup ? this.cgroup.admit((cgroup) => host.start({ ...launch, cgroup })) : host.start(launch);
+  }
+
   /** The run that an earlier agent started, if it did. */
   async recover(): Promise<TaskProcess | undefined> {
     await this.cgroup?.reopen(this.#record.limits ?? {});
@@ -79,7 +86,19 @@ export class TaskWorkload {
       throw error;
     }
     const pids = (await this.cgroup?.group?.processes()) ?? [];
-    return this.#context.host.recover(this.#launchOf(await this.#withCores(plan)), pids);
+    // A crash can leave a v1 group half made, and its limits unreadable until the next start or repair mends it.
+    const launch = this.#launchOf(await this.#withCores(plan).catch(() => plan));
+    const { host } = this.#context;
+    let process = await host.recover(launch, pids);
+    // While the disk was full, runs may have ended and begun that the record knows nothing of.
+    while (process && !pids.includes(process.pid)) {
+      const next = await host.recover({ ...launch, id: this.#idOfRun(this.#record.run + 1) }, []);
+      if (!next) break;
+      this.missedRuns.set(this.runId, process);
+      this.#record.run++;
+      process = next;
+    }
+    return process;
   }
 
   /** The limits that the task should have now. */
@@ -136,6 +155,10 @@ export class TaskWorkload {
     await this.#context.folders.release(this.placed.allocation.ID, this.#folder());
     this.#built = this.#rendered = false;
     this.#record.limits = undefined;
+  }
+
+  #idOfRun(run: number): string {
+    return `${cgroupName(this.placed.allocation.ID, this.placed.task.Name)}.${run}`;
   }
 
   #enforced(limits: Limits): Limits {

@@ -1,0 +1,74 @@
+import { sleep } from "@cgwarden/core";
+import { describe, expect, test } from "vitest";
+import { allocationOf, createRig, task } from "../../test/support/runner-rig.ts";
+
+const RESTARTS = 'restart {\nattempts = 5\ndelay = "1s"\n}\n';
+const withConfig = (config, body = "") => allocationOf(RESTARTS + task("t", "stubborn", body, config));
+
+describe.each(["v2", "v1"])("on %s", (layout) => {
+  test("after a crash at any write of a start, the next agent runs the task once", async () => {
+    const allocation = withConfig("", "resources { cores = 1 }");
+    for (let writes = 1; writes < 16; writes++) {
+      const rig = await createRig({ layout });
+      rig.client.crashAfterWrites(writes);
+      await rig.apply(allocation);
+      rig.crash();
+      await rig.boot([allocation]);
+      expect(rig.kernel.processes().map((process) => process.cpus().length)).toEqual([1]);
+    }
+  });
+
+  test("after a crash at any write of an update, a limit that the job has since dropped is lifted", async () => {
+    const plain = withConfig("");
+    for (let writes = 1; writes < 10; writes++) {
+      const rig = await createRig({ layout });
+      await rig.apply(plain);
+      rig.client.crashAfterWrites(writes);
+      await rig.apply(withConfig('pids_limit = 5\ndevice_rules = ["c 60:0 r"]'));
+      rig.crash();
+      await rig.boot([plain]);
+      await rig.clock.run(rig.runner.repairDrift());
+      expect(await rig.limitsOf("t")).toMatchObject({ pids: { max: "max" }, devices: "unrestricted" });
+      expect([rig.host.runs.length, rig.processOf("t").frozen]).toEqual([1, false]);
+    }
+  });
+
+  test("cores that are given up while the task starts do not take its cgroup from under it", async () => {
+    const rig = await createRig({ layout });
+    const { start } = rig.host;
+    rig.host.start = (launch) => sleep(rig.clock, 50).then(() => start(launch));
+    rig.crash();
+    await rig.boot();
+    await rig.apply(withConfig("", "resources { cores = 1 }"), 10);
+    await rig.apply(withConfig(""));
+    expect([rig.types("t").includes("Driver Failure"), rig.processOf("t").cpus()]).toEqual([false, [0, 1, 2, 3]]);
+  });
+
+  test("a group that a failed start could not remove is used by the next start", async () => {
+    const rig = await createRig({ layout });
+    rig.kernel.inject({ code: "ENOMEM", path: layout === "v2" ? "PROG_ATTACH" : "devices.deny" });
+    rig.kernel.inject({ code: "ENOMEM", operation: "rmdir" });
+    await rig.apply(withConfig('device_rules = ["c 60:0 r"]'), 5000);
+    expect(rig.types("t").filter((type) => /Failure|Started/.test(type))).toEqual(["Setup Failure", "Started"]);
+    expect(() => rig.processOf("t").openDevice("c", 60, 1)).toThrow("EPERM");
+  });
+});
+
+test("a run that began while the disk was full is taken up, even after a second crash", async () => {
+  const rig = await createRig();
+  const allocation = withConfig("");
+  await rig.apply(allocation);
+  rig.diskFull = true;
+  for (const code of [1, 2]) {
+    rig.processOf("t").exit(code);
+    await rig.clock.advance(2000);
+  }
+  for (const _ of [1, 2]) {
+    rig.crash();
+    await rig.boot([allocation]);
+  }
+  expect([rig.host.runs.length, rig.processOf("t").alive]).toEqual([3, true]);
+  rig.processOf("t").exit(7);
+  await rig.clock.advance(100);
+  expect(rig.eventsOf("t").findLast(({ Type }) => Type === "Terminated").Details.exit_code).toBe("7");
+});
