@@ -12,7 +12,7 @@ import { startScheduler } from "../../src/scheduler/index.ts";
 import { testNode } from "../../src/scheduler/test/harness.ts";
 import type { Scheduler } from "../../src/scheduler/types.ts";
 import { runnerStore, type Store } from "../../src/store/store.ts";
-import { checkStart } from "./invariants.ts";
+import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 
 const NEVER = new Promise<never>(() => {});
@@ -107,7 +107,7 @@ export class Agent {
       folders: this.#folders(),
     });
     runner.onEvent(({ ID }, task, { Type, DisplayMessage }) => {
-      if (this.alive) world.note(`${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
+      if (this.alive) checkEvent(world, `${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
     });
     const collection = { maxAllocations: 3, intervalMs: 60_000 };
     const options = { node, store, cgroups, clock, random, newId, collection, onError: warn };
@@ -173,8 +173,8 @@ export class Agent {
     return {
       ...store,
       write: (changes) => {
-        const copy = structuredClone(changes);
-        const written = this.#disk.then(() => this.#onDisk(() => store.write(copy)));
+        const text = JSON.stringify(changes);
+        const written = this.#disk.then(() => this.#onDisk(() => store.write(JSON.parse(text))));
         this.#disk = written.catch(() => {});
         return written;
       },

@@ -115,3 +115,13 @@ export function checkStart(world: World, { launch, process }: FakeRun): void {
   checkMember(world, member, false);
   checkCores(world);
 }
+
+const SETBACK = /(Setup|Driver|Cleanup) Failure|Limits Not Updated/;
+/** The injected errnos, the full disk, the missing command, and cores that someone else has or has yet to give up. */
+const EXCUSE = /\b(ENOMEM|EIO|EBUSY|EMFILE)\b|disk is full|"missing"|cannot reserve|no core is left/;
+
+/** A task is held up only by what the history did to it, never by what an earlier fault left behind. */
+export function checkEvent(world: World, event: string): void {
+  world.note(event);
+  if (SETBACK.test(event) && !EXCUSE.test(event)) world.violate(event);
+}

@@ -27,6 +27,7 @@ for (let seed = first; seed < first + histories; seed++) {
   const outcome = await playHistory(seed, values.writes);
   launches += outcome.launches;
   if (values.seed) console.log(outcome.journal.join("\n"));
+  if ((seed - first) % 250 === 249) console.error(`... ${seed - first + 1} played`);
   if (outcome.violation === undefined) continue;
   failures++;
   console.log(describeFailure(seed, outcome));
