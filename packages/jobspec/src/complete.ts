@@ -18,7 +18,8 @@ export function completeJob(input: unknown): Job {
   completePlacement(job);
 
   const rolls = job.Type === "service" || job.Type === "system";
-  const saysNothing = !Object.values(job.Update ?? {}).some(Boolean);
+  // A completed job that does not roll has an update of all zeros.
+  const saysNothing = Object.values(job.Update ?? {}).every((value) => value !== null && !value);
   const update = rolls || !saysNothing ? layered(defaults.UPDATE, job.Update) : null;
   job.TaskGroups = listIn(job, "TaskGroups").map((group) => completeGroup(group, job, update));
   const { Stagger, MaxParallel } = update?.MaxParallel ? update : defaults.NO_UPDATE;

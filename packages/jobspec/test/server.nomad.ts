@@ -55,7 +55,7 @@ function comparable(job: Job): unknown {
       return value?.filter(({ LTarget }: { LTarget: string }) => LTarget !== "${attr.os.signals}");
     return ADDED.test(key) || value === false || value === 0 ? undefined : value;
   });
-  return pruned(JSON.parse(text));
+  return pruned(JSON.parse(text.replaceAll('"Url":', '"URL":')));
 }
 
 test("a job completed here equals the one that Nomad stores, and Nomad's can run here", async () => {

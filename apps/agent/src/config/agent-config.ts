@@ -32,9 +32,8 @@ export interface TlsConfig {
 export interface ClientConfig {
   /** `servers`, then `server_join.retry_join`, each as `host:port`. With any, the node joins them. */
   readonly servers: readonly string[];
-  /** From `server_join`. A `retryMax` of 0 never gives up. */
+  /** From `server_join`. */
   readonly retryIntervalMs: number;
-  readonly retryMax: number;
   /** From `NOMAD_CLIENT_INTRO_TOKEN`, else `intro_token.jwt` in the client's state folder. */
   readonly introToken?: string;
   readonly nodePool: string;
@@ -100,7 +99,6 @@ export const defaultAgentConfig: AgentConfig = {
   client: {
     servers: [],
     retryIntervalMs: 30_000,
-    retryMax: 0,
     nodePool: "default",
     nodeClass: "",
     meta: {},

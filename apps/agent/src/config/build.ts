@@ -64,7 +64,6 @@ function buildClient(settings: Settings): ClientConfig {
       ...new Set([...(settings["client.servers"] ?? []), ...(settings["client.server_join.retry_join"] ?? [])]),
     ],
     retryIntervalMs: settings["client.server_join.retry_interval"],
-    retryMax: settings["client.server_join.retry_max"],
     nodePool: settings["client.node_pool"],
     nodeClass: settings["client.node_class"],
     meta: settings["client.meta"],

@@ -24,7 +24,6 @@ export const READERS = {
   "client.servers": read.listOf(read.serverAddress),
   "client.server_join.retry_join": read.listOf(read.serverAddress),
   "client.server_join.retry_interval": read.milliseconds,
-  "client.server_join.retry_max": read.count,
   "client.node_pool": read.text,
   "client.node_class": read.text,
   "client.meta": read.textMap,
@@ -88,7 +87,7 @@ export const IGNORED: readonly string[] = [
     cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb disk_total_mb drain_on_shutdown fingerprint
     gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_network host_volume
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
-    preferred_address_family reserved.iops server_join.start_join template users`,
+    preferred_address_family reserved.iops server_join.retry_max server_join.start_join template users`,
   ),
   ...under("plugin.", "raw_exec.args exec.args"),
 ];

@@ -23,9 +23,8 @@ export function checkReschedule(policy: ReschedulePolicy, reporter: Reporter): v
   if (Attempts <= 0 && !Unlimited) return;
   reporter.check(Attempts <= 0 || !Unlimited, policy, "Attempts", "reschedule attempts need unlimited = false.");
   reporter.oneOf(policy, "DelayFunction", "delay_function", ["constant", "exponential", "fibonacci"]);
-  reporter.atLeastTime(policy, "Delay", "reschedule delay", SECOND);
-  if (DelayFunction !== "constant")
-    reporter.atLeastTime(policy, "MaxDelay", "max_delay", Math.max(SECOND, policy.Delay));
+  reporter.atLeastTime(policy, "Delay", "reschedule delay", 5 * SECOND);
+  if (DelayFunction !== "constant") reporter.atLeastTime(policy, "MaxDelay", "max_delay", policy.Delay);
   if (Unlimited) return;
   reporter.atLeastTime(policy, "Interval", "reschedule interval", 15 * SECOND);
   const needed = timeForAttempts(policy);
