@@ -1,4 +1,5 @@
 // guest: v2 v1
+// cpus: 2
 // nomad: 1.11.3
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";

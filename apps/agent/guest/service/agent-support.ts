@@ -5,6 +5,9 @@ import { cgroupRoot, cgroupVersion, cli, type Running, sh, start, tempDir, waitF
 /** The helpers below speak to the one agent of the guest, on its default port. */
 const API = "http://127.0.0.1:4646/v1";
 
+/** Compiling is much of a start under emulation. */
+const CACHED = { NODE_COMPILE_CACHE: "/tmp/compile-cache" };
+
 export interface TaskEvent {
   readonly Type: string;
   readonly DisplayMessage: string;
@@ -176,13 +179,13 @@ export class Agent extends Client {
 
   launch(settings?: Settings): Running {
     const config = tempDir({ "agent.hcl": configText(settings) });
-    this.process = start([cli, "agent", "--config", config, "--data-dir", this.dataDir]);
+    this.process = start([cli, "agent", "--config", config, "--data-dir", this.dataDir], { env: CACHED });
     return this.process;
   }
 
   async start(settings?: Settings): Promise<void> {
     const running = this.launch(settings);
-    await running.waitForOutput(/agent ready/);
+    await running.waitForOutput(/agent ready/, 120_000);
   }
 
   async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {

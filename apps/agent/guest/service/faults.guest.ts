@@ -1,4 +1,5 @@
 // full: v2 v1
+// cpus: 2
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { after, before, test } from "node:test";

@@ -1,4 +1,5 @@
 // full: v2 v1
+// cpus: 2
 // timeout: 3000
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
@@ -32,8 +33,21 @@ function seeded(seed: number): () => number {
 
 /** Submits short batch jobs, and starts and stops services, for as long as `active` holds. */
 function startLoad(agent: Agent, ledger: string, random: () => number) {
-  const load = { active: true, batches: [] as string[], stopped: [] as string[], services: [] as string[], tried: 0 };
+  const load = {
+    active: true,
+    batches: [] as string[],
+    stopped: [] as string[],
+    services: [] as string[],
+    tried: 0,
+    stopping: undefined as string | undefined,
+  };
   async function step(): Promise<void> {
+    if (load.stopping) {
+      // Repeated until it is acknowledged.
+      await agent.stop(load.stopping);
+      load.stopped.push(load.stopping);
+      load.stopping = undefined;
+    }
     const name = `job${load.tried++}`;
     const note = `echo $$ >>${ledger}/${name}`;
     if (random() < 0.6) {
@@ -43,10 +57,7 @@ function startLoad(agent: Agent, ledger: string, random: () => number) {
       await agent.submit(shellJob(name, `${note}; ${idle(name)}`, { resources: load.tried % 3 ? {} : { Cores: 1 } }));
       load.services.push(name);
     } else {
-      // A stop that is not acknowledged may or may not have happened.
-      const oldest = load.services.shift() ?? "";
-      await agent.stop(oldest);
-      load.stopped.push(oldest);
+      load.stopping = load.services.shift();
     }
   }
   const done = (async () => {
@@ -63,8 +74,8 @@ async function killAtRandom(agent: Agent, random: () => number): Promise<Record<
   const kills = { agent: 0, keeper: 0, both: 0 };
   while (kills.agent + kills.keeper + kills.both < KILLS_PER_ROUND) {
     // One kill in four comes without waiting for the agent to be ready, so it may hit the recovery itself.
-    if (random() < 0.75) await agent.process?.waitForOutput(/agent ready/);
-    await sleep(random() * 2500);
+    if (random() < 0.75) await agent.process?.waitForOutput(/agent ready/, 120_000);
+    await sleep(random() * 2000);
     assert.equal(agent.process?.child.exitCode, null, agent.process?.output());
     const target = (["agent", "keeper", "both"] as const)[Math.floor(random() * 3)] ?? "agent";
     const [, hitKeeper] = await Promise.all([target !== "keeper" && agent.kill(), target !== "agent" && killKeeper()]);
@@ -72,7 +83,7 @@ async function killAtRandom(agent: Agent, random: () => number): Promise<Record<
     if (hitKeeper) kills[target]++;
     else if (target !== "keeper") kills.agent++;
   }
-  await agent.process?.waitForOutput(/agent ready/);
+  await agent.process?.waitForOutput(/agent ready/, 120_000);
   return kills;
 }
 
@@ -105,7 +116,8 @@ for (let round = 1; round <= ROUNDS; round++) {
       if (/unknown/.test(story)) unknown++;
     }
     for (const name of load.stopped) {
-      await agent.waitForStatus(name, "complete");
+      assert.ok((await agent.call<{ Stop: boolean }>(`job/${name}`)).Stop);
+      if (await agent.allocation(name)) await agent.waitForStatus(name, "complete");
       assert.deepEqual(pidsOf(name), []);
     }
     for (const name of load.services) {

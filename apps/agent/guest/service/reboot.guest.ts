@@ -1,4 +1,5 @@
 // full: v2 v1
+// cpus: 2
 // boots: 2
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";

@@ -1,4 +1,5 @@
 // full: systemd systemd-v1
+// cpus: 2
 // timeout: 600
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
