@@ -1,3 +1,4 @@
+import { requireNoClusterTasks } from "../cluster/mode-change.ts";
 import { messageOf } from "../model/errors.ts";
 import type { NodeContext, Placement } from "./context.ts";
 
@@ -16,6 +17,7 @@ async function placeByServers(context: NodeContext): Promise<Placement> {
 }
 
 async function placeLocally(context: NodeContext): Promise<Placement> {
+  requireNoClusterTasks(context);
   const { startScheduler } = await import("../scheduler/index.ts");
   const { gcMaxAllocs, gcIntervalMs } = context.config.client;
   const scheduler = await startScheduler({
