@@ -43,7 +43,11 @@ export function serveExec(
     const close = (code: number, reason: string): void => {
       gone.abort();
       peer.resume();
-      peer.close(code, shorten(reason));
+      const short = shorten(reason);
+      // A close frame has room for only the start of a long reason.
+      if (short !== reason)
+        peer.send(JSON.stringify({ stderr: { data: Buffer.from(`${reason}\n`).toString("base64") } }));
+      peer.close(code, short);
     };
     const started = startExec(running, command, outputTo(peer, gone.signal, limits.stalledReaderMs));
     started

@@ -86,7 +86,9 @@ export class ApiClient {
       hint = tls ? "It may want NOMAD_CLIENT_CERT." : "It may have stopped, or may want https.";
     if (/CERT|SIGNATURE|SSL|TLS|EPROTO/.test(code))
       hint = "Check the scheme, NOMAD_CACERT, NOMAD_CLIENT_CERT and NOMAD_CLIENT_KEY.";
-    return new ApiFailure(`Cannot reach the agent at ${address.origin}: ${messageOf(error).trim() || code}\n${hint}`);
+    // OpenSSL wraps its reason in codes and source positions.
+    const reason = /SSL routines:[^:]*:([^:]+)/.exec(messageOf(error))?.[1] ?? messageOf(error);
+    return new ApiFailure(`Cannot reach the agent at ${address.origin}: ${reason || code}\n${hint}`);
   }
 
   #transport(): Pick<typeof import("node:http"), "Agent" | "request"> {

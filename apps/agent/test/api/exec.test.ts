@@ -46,8 +46,9 @@ test("a terminal has the caller's size", async () => {
 });
 
 test("a command that cannot start closes the socket with the reason, however long its name", async () => {
-  const { closed } = await exec([`no-such-program-${"é".repeat(100)}`]);
+  const { closed, output } = await exec([`no-such-program-${"é".repeat(100)}`]);
   expect(await closed).toEqual({ code: 1011, reason: expect.stringContaining("no-such-program") });
+  expect(output("stderr")).toContain("not found");
 });
 
 test("a command ends although a child of it keeps the output open", async () => {

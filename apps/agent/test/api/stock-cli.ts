@@ -36,11 +36,17 @@ const jobFile = (type: string, memory: number): string => `job "${type}-job" {
   }
 }`;
 
+const COMMAND_MS = 180_000;
 let cgroupsOn = false;
 let address = "";
 const folder = tempDir();
 const launch = (words: readonly string[], options?: RunOptions): Running =>
-  start([nomadPath("1.11.3"), ...words], { timeoutMs: 180_000, cwd: folder, env: { NOMAD_ADDR: address }, ...options });
+  start([nomadPath("1.11.3"), ...words], {
+    timeoutMs: COMMAND_MS,
+    cwd: folder,
+    env: { NOMAD_ADDR: address },
+    ...options,
+  });
 
 /** `line` is split at spaces, and `more` is passed as it is. */
 async function nomad(line: string, { code = 0, more = [] as string[], input = "" } = {}): Promise<string> {
@@ -84,7 +90,11 @@ export function testStockCli(options: { readonly cgroups: boolean }): void {
   });
   after(async () => assert.doesNotMatch((await agent.stop()).output, /request failed/));
 
-  for (const type of ["service", "batch", "system"]) describe(`a ${type} job`, () => testJob(type));
+  // Side by side, since each start of the CLI takes seconds under emulation.
+  describe("with Nomad's CLI", { concurrency: true }, () => {
+    for (const type of ["service", "batch", "system"])
+      describe(`a ${type} job`, { concurrency: 1 }, () => testJob(type));
+  });
 
   test("a job that does not fit says why", async () => {
     writeFileSync(join(folder, "huge.hcl"), jobFile("batch", 9_000_000));
@@ -145,7 +155,8 @@ function testJob(type: string): void {
     if (cgroupsOn) assert.match(node, /Tasks run under nomad/);
     if (type !== "service") return;
     assert.match(await nomad(`job history -p ${job}`), /MemoryMB: +"64" => "96"/);
-    const firstId = async (list: string): Promise<string> => /^[\da-f]{8}/m.exec(await nomad(list))?.[0] ?? "";
+    const firstId = async (list: string): Promise<string> =>
+      /^[\da-f]{8}(?=.* service-job )/m.exec(await nomad(list))?.[0] ?? "";
     assert.match(await nomad(`deployment status ${await firstId("deployment list")}`), /Job ID += service-job/);
     assert.match(await nomad(`eval status ${await firstId("eval list")}`), /Job ID += service-job/);
   });
@@ -161,7 +172,7 @@ function testJob(type: string): void {
       launch(["alloc", "logs", "-f", short]),
       launch(["alloc", "fs", "-f", "-tail", short, "alloc/logs/main.stdout.0"]),
     ];
-    for (const follower of followers) await follower.waitForOutput(/^50$/m);
+    for (const follower of followers) await follower.waitForOutput(/^50$/m, COMMAND_MS);
     await nomad(`alloc signal -s HUP ${short}`);
     for (const follower of followers) {
       await follower.waitForOutput(/got-hup/);
@@ -197,6 +208,6 @@ function testJob(type: string): void {
     assert.match(await nomad(`job stop ${job}`), /finished with status "complete"/);
     await waitFor(async () => (await api<{ Status: string }>(`job/${job}`)).Status === "dead");
     assert.match(await nomad(`job stop -purge ${job}`), /finished with status "complete"/);
-    assert.deepEqual(await api("jobs"), []);
+    assert.deepEqual(await api(`jobs?prefix=${job}`), []);
   });
 }
