@@ -1,4 +1,10 @@
+import { copyFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { defineConfig } from "tsup";
+
+// Few jobs need these libraries. In files of their own, they cost the other jobs nothing: inside a chunk, merely
+// skipping over their text took a tenth of `job run --output`.
+const ON_DEMAND = ["re2js", "js-yaml"];
 
 // Workspace packages and other devDependencies are bundled; only the native `dependencies` stay outside.
 export default defineConfig({
@@ -10,6 +16,19 @@ export default defineConfig({
   // Bundled CommonJS libraries call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
+  esbuildPlugins: [
+    {
+      name: "on-demand",
+      setup(build) {
+        const filter = new RegExp(`^(${ON_DEMAND.join("|")})$`);
+        build.onResolve({ filter }, ({ path }) => ({ path: `./${path}.cjs`, external: true }));
+      },
+    },
+  ],
+  async onSuccess() {
+    const { resolve } = createRequire(new URL("../../packages/hcl/", import.meta.url));
+    for (const name of ON_DEMAND) copyFileSync(resolve(name), new URL(`dist/${name}.cjs`, import.meta.url));
   },
   esbuildOptions(options) {
     options.conditions = ["@cgwarden/source"];

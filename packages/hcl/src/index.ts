@@ -20,7 +20,7 @@ export { regexMatches, regexProblem } from "./regex.ts";
 export { decodeSource, readLimited } from "./source.ts";
 export { parseExpression, parseHcl } from "./syntax/body.ts";
 export { parseHcl1 } from "./syntax/hcl1.ts";
-export { parseJson } from "./syntax/json.ts";
+export { isJson, parseJson } from "./syntax/json.ts";
 export type { Attribute, Block, Body, Data, Expression, Member, Reference } from "./syntax/tree.ts";
 export { HclLimitError } from "./values/failure.ts";
 export { type BigFloat, formatNumber } from "./values/number.ts";

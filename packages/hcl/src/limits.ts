@@ -10,4 +10,6 @@ export const LIMITS = {
   steps: 2_000_000,
   /** Blocks made by `dynamic`. */
   dynamicBlocks: 10_000,
+  /** Arguments of one call, with those from `...`. */
+  arguments: 10_000,
 } as const;

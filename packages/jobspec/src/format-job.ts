@@ -1,18 +1,39 @@
 import type { ParsedJob } from "./job.ts";
 import { LargeInteger } from "./large-integer.ts";
+import { type Field, isFields } from "./schema/fields.ts";
+import { job } from "./schema/job.ts";
 
-const MAX_INDENTED_LENGTH = 200_000;
+// Deeper data goes on one line, or its indentation could make it hundreds of times larger.
+const MAX_INDENT = 48;
 
-/** The JSON that `nomad job run -output` prints: `{"Job": ...}`, with large integers exact. */
-export function formatJob(job: ParsedJob): string {
-  // JSON.stringify cannot write raw digits, so they pass through it as text with a mark that no job can guess.
-  const mark = `integer${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
-  function marked(this: Record<string, unknown>, key: string, value: unknown): unknown {
-    // The one field that Nomad leaves out when it is empty.
-    if (key === "CSIPluginConfig" && value === null) return undefined;
-    return this[key] instanceof LargeInteger ? `${mark}${value}` : value;
-  }
-  // Indenting can make deep data hundreds of times larger.
-  const indent = JSON.stringify(job).length > MAX_INDENTED_LENGTH ? 0 : 4;
-  return JSON.stringify({ Job: job }, marked, indent).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+/** The JSON that `nomad job run -output` prints: `{"Job": ...}`, with maps sorted and large integers exact. */
+export function formatJob(parsed: ParsedJob): string {
+  return `{\n    "Job": ${write(parsed, { form: "block", hcl: "job", struct: job }, "    ")}\n}`;
+}
+
+function write(value: unknown, field: Field | undefined, indent: string): string {
+  if (value instanceof LargeInteger) return value.digits;
+  const inner = `${indent}    `;
+  const struct = field && "struct" in field ? field.struct : undefined;
+  const item: Field | undefined = struct && { form: "block", hcl: undefined, struct };
+  if (Array.isArray(value))
+    return enclose(
+      "[",
+      value.map((each) => write(each, item, inner)),
+      "]",
+      indent,
+    );
+  if (!isFields(value)) return JSON.stringify(value ?? null);
+  const fields = field?.form === "block" ? struct : undefined;
+  // Nomad leaves out one field when it is empty.
+  const keys = fields
+    ? Object.keys(fields).filter((key) => key !== "CSIPluginConfig" || value[key])
+    : Object.keys(value).sort();
+  const members = keys.map((key) => `${JSON.stringify(key)}: ${write(value[key], fields ? fields[key] : item, inner)}`);
+  return enclose("{", members, "}", indent);
+}
+
+function enclose(open: string, parts: readonly string[], close: string, indent: string): string {
+  if (parts.length === 0 || indent.length >= MAX_INDENT) return `${open}${parts.join(", ")}${close}`;
+  return `${open}\n${indent}    ${parts.join(`,\n${indent}    `)}\n${indent}${close}`;
 }

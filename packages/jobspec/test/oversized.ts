@@ -57,6 +57,12 @@ export const OVERSIZED: Readonly<Record<string, () => string>> = {
     jobWith({ top: MEGABYTE, group: `vault { role = local.big };${dynamic("task", "")}` }),
   "many tasks": () => jobWith({ group: times(29_000, (index) => `task "t${index}" {};`) }),
   "many JSON tasks": () => `{"TaskGroups":[{"Tasks":[${'{"Name":"t"},'.repeat(28_000)}{}]}]}`,
+  "a wide list, deep down": () =>
+    jobWith({
+      group: "count = 1e6",
+      config: `${"a {;".repeat(90)}b = [for i in range(900) : range(1000)]${";}".repeat(90)}`,
+    }),
+  arguments: () => value("max(flatten([for a in range(300) : range(1000)])...)"),
   setproduct: () => value("setproduct(range(1000), range(1000), range(1000))"),
   replace: () => value('replace(local.big, " ", local.big)', MEGABYTE),
   regex_replace: () => value('regex_replace(local.big, " ", local.big)', MEGABYTE),

@@ -16,6 +16,11 @@ test.each(JOB_FILES)("%s comes back the same through its JSON, with or without t
   expect(formatJob(parseJob(printed.slice(printed.indexOf(":") + 1, -1)))).toBe(printed);
 });
 
+test("JSON may start with a comment, and the order of its keys does not show in the output", () => {
+  const printed = formatJob(parseJob('// exported\n{"Meta": {"b": "1", "a": "2"}, "ID": "j"}'));
+  expect(printed).toBe(formatJob(parseJob('{"ID": "j", "Meta": {"a": "2", "b": "1"}}')));
+});
+
 test("a large integer in a driver's config is printed exactly, and survives JSON.stringify", () => {
   const parsed = parseJob(jobWith({ config: "args = [9007199254740993]" }));
   expect(formatJob(parsed)).toMatch(/ 9007199254740993\n/);

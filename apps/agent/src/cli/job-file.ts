@@ -1,4 +1,4 @@
-import { decodeSource, LIMITS, readLimited } from "@cgwarden/hcl";
+import { decodeSource, isJson, LIMITS, readLimited } from "@cgwarden/hcl";
 import { formatJob, type ParsedJob, parseJob } from "@cgwarden/jobspec";
 import { readProblem } from "../config/read-problem.ts";
 
@@ -27,8 +27,8 @@ export async function readJobFile(path: string, { vars = [], varFiles = [] }: Jo
     varFiles: varFiles.map((name) => ({ filename: name, content: read(name, "variable file") })),
     env: process.env,
   });
-  const { text } = decodeSource(content, filename);
-  return { parsed, source: text, format: text.trimStart().startsWith("{") ? "json" : "hcl2" };
+  const source = decodeSource(content, filename);
+  return { parsed, source: source.text, format: isJson(source) ? "json" : "hcl2" };
 }
 
 /** `job run --output`. */

@@ -2,6 +2,7 @@ import {
   type Data,
   type Diagnostic,
   diagnose,
+  isJson,
   type Member,
   type Place,
   parseHcl1,
@@ -78,7 +79,7 @@ export function readSettings(source: Source, findings: Findings): Written[] {
     }
   }
 
-  const data = source.text.trimStart().startsWith("{") ? parseJson(source) : parseHcl1(source);
+  const data = isJson(source) ? parseJson(source) : parseHcl1(source);
   visitBlock(data, "", data);
   return written;
 }

@@ -1,6 +1,7 @@
 import { type Place, quote, suggest } from "../diagnostics.ts";
+import { LIMITS } from "../limits.ts";
 import type { Call, Expression, For, Loop, Operator, Reference, Step, TemplatePart } from "../syntax/tree.ts";
-import { attempt, Failure, Refusal } from "../values/failure.ts";
+import { attempt, Failure, Overrun, Refusal } from "../values/failure.ts";
 import { calculate, compareNumbers, negate } from "../values/number.ts";
 import { normalize } from "../values/text.ts";
 import { asBool, asItems, asNumber, asString, convertTo, typeFrom, typeOf, unify } from "../values/types.ts";
@@ -211,6 +212,7 @@ function call(node: Call, scope: Scope): Value {
   }
   const written = node.args.map((argument) => valueOfNode(argument, scope));
   const args = node.expandLast ? written.slice(0, -1).concat(asItems(written.at(-1) ?? null)) : written;
+  if (args.length > LIMITS.arguments) throw new Overrun(`This call passes the limit of ${LIMITS.arguments} arguments.`);
   checkArity(name, args.length, definition.arity);
   const result = attempt(() => {
     scope.spend(definition.cost ? definition.cost(...args) : readingCost(args));

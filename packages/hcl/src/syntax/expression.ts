@@ -97,7 +97,7 @@ function reference(scanner: Scanner, name: string, { source, start }: Place, nam
   let end = nameEnd;
   for (; ; end = scanner.at) {
     scanner.peek();
-    const written = scanner.match(CONSTANT_KEY)?.replace(/^[.[]\s*|\s*\]$/g, "");
+    const written = scanner.match(CONSTANT_KEY)?.slice(1).replace(/\]$/, "").trim();
     const constant = written && (written.startsWith('"') ? written.slice(1, -1) : Number(written));
     const key = constant ?? (scanner.take(".") ? scanner.name() : undefined);
     if (key === undefined) break;

@@ -4,6 +4,11 @@ import type { Data, Member } from "./tree.ts";
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
+/** Whether a source holds a JSON object: no HCL file starts with a brace. */
+export function isJson(source: Source): boolean {
+  return new Scanner(source).peek(true) === "{";
+}
+
 /** Parses JSON, keeping positions and exact numbers. Comments and trailing commas are allowed. */
 export function parseJson(source: Source): Data {
   const scanner = new Scanner(source);

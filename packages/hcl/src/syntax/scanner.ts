@@ -4,12 +4,16 @@ import { type Num, parseNumber } from "../values/number.ts";
 import type { Reference } from "./tree.ts";
 
 const ASCII_NAME = /[A-Za-z_][\w-]*/y;
-const NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+// As text, because a literal would build its Unicode tables on every start.
+const NAME = String.raw`[\p{ID_Start}_][\p{ID_Continue}-]*`;
+let unicodeName: RegExp | undefined;
 
 /** Characters that arrive by pasting from a web page or a word processor, and habits from other languages. */
 const HINTS: readonly (readonly [RegExp, string])[] = [
   [/[“”‘’„]/, ' Use straight double quotes (") in place of curly ones.'],
-  [/['`]/, " Strings take double quotes."],
+  [/'/, " Strings take double quotes."],
+  [/`/, " Remove any Markdown fence; strings take double quotes."],
+  [/\p{Cc}/u, " It is a control character, as in a terminal's colour codes."],
   [/;/, " Use a new line in place of a semicolon."],
   [/[\u00a0\u2000-\u200f\u202f\u3000\ufeff]/, " It is an invisible character or a special space: retype it."],
 ];
@@ -89,7 +93,8 @@ export class Scanner {
     const ascii = this.match(ASCII_NAME);
     if (!(this.text.charCodeAt(this.at) > 127)) return ascii;
     this.at = start;
-    return this.match(NAME);
+    unicodeName ??= new RegExp(NAME, "uy");
+    return this.match(unicodeName);
   }
 
   expectName(wanted: string): string {

@@ -15,10 +15,6 @@ import { JobError, Problems, placeOf, setPlace, withPlaces } from "../problems.t
 import { blank, type Field, type Fields, isEmpty, isFields, type Struct, type ValueType } from "../schema/fields.ts";
 import { job } from "../schema/job.ts";
 
-export function looksLikeJson({ text }: Source): boolean {
-  return text.trimStart().startsWith("{");
-}
-
 export function readJsonJob(source: Source): Fields {
   return readApiJob(toPlain(parseJson(source)));
 }

@@ -1,8 +1,8 @@
-import { decodeSource, HclError } from "@cgwarden/hcl";
+import { decodeSource, HclError, isJson } from "@cgwarden/hcl";
 import type { ParsedJob } from "../job.ts";
 import { JobError } from "../problems.ts";
 import { readHclJob } from "./hcl.ts";
-import { looksLikeJson, readJsonJob } from "./json.ts";
+import { readJsonJob } from "./json.ts";
 import type { VariableInputs } from "./variables.ts";
 
 export interface ParseOptions extends VariableInputs {
@@ -16,7 +16,7 @@ export interface ParseOptions extends VariableInputs {
 export function parseJob(content: string | Uint8Array, options: ParseOptions = {}): ParsedJob {
   try {
     const source = decodeSource(content, options.filename ?? "job");
-    if (!looksLikeJson(source)) return readHclJob(source, options, options.baseDir);
+    if (!isJson(source)) return readHclJob(source, options, options.baseDir);
     if (Object.keys(options.vars ?? {}).length > 0 || options.varFiles?.length) {
       throw new JobError([{ message: `${source.filename} is JSON, and only HCL jobs take variables.` }]);
     }

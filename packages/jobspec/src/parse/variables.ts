@@ -5,6 +5,7 @@ import {
   dataValue,
   decodeSource,
   evaluate,
+  isJson,
   objectValue,
   type Place,
   parseExpression,
@@ -20,7 +21,6 @@ import {
 } from "@cgwarden/hcl";
 import type { Problems } from "../problems.ts";
 import { checkLabels } from "./decode.ts";
-import { looksLikeJson } from "./json.ts";
 
 export interface VariableInputs {
   /** From `--var`. These win over the files, and the files over the environment. */
@@ -70,7 +70,7 @@ export function resolveVariables(
   }
   for (const { filename, content } of varFiles) {
     const source = decodeSource(content, filename);
-    if (looksLikeJson(source)) {
+    if (isJson(source)) {
       const data = parseJson(source);
       for (const member of data.kind === "record" ? data.members : [])
         assign(member.key, member, () => dataValue(member.value));

@@ -35,9 +35,11 @@ export function meetsConstraint({ LTarget, Operand, RTarget }: Constraint, resol
       return regexMatches(right, left);
     case "set_contains":
     case "set_contains_all":
-      return members(right).every((member) => members(left).includes(member));
-    case "set_contains_any":
-      return members(right).some((member) => members(left).includes(member));
+    case "set_contains_any": {
+      const present = new Set(members(left));
+      const found = members(right).map((member) => present.has(member));
+      return Operand === "set_contains_any" ? found.includes(true) : !found.includes(false);
+    }
     default:
       return false;
   }
