@@ -25,7 +25,7 @@ function exitWhenIdle(isIdle: () => boolean): void {
 export default async function* report(source: AsyncIterable<TestEvent>): AsyncGenerator<string> {
   const parents: string[] = [];
   let unfinished = 0;
-  exitWhenIdle(() => unfinished === 0);
+  exitWhenIdle(() => unfinished <= 0);
   for await (const { type, data } of source) {
     if (type === "test:enqueue" && data.nesting === 0) unfinished++;
     if (type === "test:start") parents.splice(data.nesting, parents.length, data.name);
