@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { scratchFolder } from "../cleanup.ts";
-import { parseTarget } from "../machine/layouts.ts";
+import { parseTarget, targetName } from "../machine/layouts.ts";
 import { UsageError } from "../programs.ts";
 import { buildCliFor, bundle, bundleWithChildren } from "../suite/bundle.ts";
 import { findFiles, loadFiles, type TestFile } from "../suite/discover.ts";
@@ -47,12 +47,9 @@ await command(async () => {
   const files = [...new Set([...batches.flatMap((batch) => batch.files), ...hostFiles])];
   if (files.length === 0) throw new UsageError("no test file matches; --full or --layout reaches the full: lines");
   if (values.list) {
-    for (const { target, files } of batches)
-      console.log(
-        target,
-        files.map((file) => file.name),
-      );
-    for (const file of hostFiles) console.log("host", file.name);
+    for (const batch of batches)
+      console.log([targetName(batch.target), ...batch.files.map(({ name }) => name)].join("\n  "));
+    if (hostFiles.length > 0) console.log(["host", ...hostFiles.map(({ name }) => name)].join("\n  "));
     return 0;
   }
 
