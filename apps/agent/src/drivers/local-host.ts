@@ -145,7 +145,8 @@ export class LocalHost implements TaskHost {
           // A run that was acknowledged before it ended must not come back.
           if (facts.exit === undefined || this.#runs.has(id)) this.#journal?.append(id, facts);
         } catch (error) {
-          this.#unrecorded.add(id);
+          // With the folder removed, no agent can ever come to ask.
+          if ((error as NodeJS.ErrnoException).code !== "ENOENT") this.#unrecorded.add(id);
           this.#notify(id, `the keeper holds this run's state in memory only: ${(error as Error).message}`);
         }
       },

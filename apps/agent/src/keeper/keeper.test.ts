@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -62,6 +62,17 @@ test("an idle keeper leaves with its agent, and the next one still has the exit"
   expect(await run.exited).toEqual({ code: 7 });
   await run.acknowledge();
   expect(readdirSync(home).sort()).toEqual(["keeper.log", "socket"]);
+});
+
+test("a keeper whose folder was removed leaves once its tasks have ended", async () => {
+  const { agent, task, home } = setUp();
+  const keeper = await agent();
+  const run = await keeper.start(task("a", "exec sleep 60"));
+  rmSync(home, { recursive: true });
+  await run.signal("SIGKILL");
+  await run.exited;
+  await keeper.close();
+  await eventually(() => isAlive(keeper.pid)).toBe(false);
 });
 
 test("killing the keeper under a writing task loses no line, and only the exit code", async () => {
