@@ -15,7 +15,7 @@ import { runnerStore, type Store } from "../../src/store/store.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 
-const NEVER = new Promise<never>(() => {});
+const never = (): Promise<never> => new Promise(() => {});
 
 export interface Parts {
   readonly cgroups: CgroupBackend;
@@ -136,10 +136,10 @@ export class Agent {
   }
 
   async #delay(): Promise<void> {
-    if (!this.alive) return NEVER;
+    if (!this.alive) return never();
     const delayMs = this.#world.dice.of([0, 0, 0, 1, 3, 10]);
     if (delayMs > 0) await sleep(this.client.ports.clock, delayMs);
-    if (!this.alive) return NEVER;
+    if (!this.alive) return never();
   }
 
   /** A request that takes time to arrive and to be answered, and that the agent may not outlive. */
