@@ -36,3 +36,13 @@ test("a first v1 device filter that fails halfway takes no device from the group
   await expect(group.update({ devices: DEFAULT_DEVICE_RULES })).rejects.toMatchObject({ code: "ENOMEM" });
   expect([task.frozen, (await group.limits()).devices]).toEqual([false, "unrestricted"]);
 });
+
+test("a co-mounted cpuset that a crash left without memory nodes is not taken for a group", async () => {
+  const { cgroups, kernel } = await openFakeCgroups({ layout: "comount" });
+  const client = kernel.connect();
+  const doomed = await openCgroups({ ports: client.ports });
+  client.crashAfterWrites(1);
+  await expect(doomed.create("a")).rejects.toMatchObject({ code: "ECRASHED" });
+  await cgroups.create("b", { cores: 1 });
+  expect(await cgroups.open("a")).toBeUndefined();
+});

@@ -20,7 +20,9 @@ function mismatch(world: World, { runner }: Parts, allocation: PlacedAllocation)
   if (DesiredStatus !== "run") return "should have stopped";
   const tasks = Object.entries(runner.get(ID)?.state.TaskStates ?? {});
   for (const [name, { State }] of tasks) {
-    const lives = members.some(({ task, isMain }) => task === name && isMain);
+    // With the keeper's record gone, the oldest process in the cgroup is taken for the task.
+    const adoptable = world.keeperDied && State === "running";
+    const lives = members.some(({ task, isMain }) => task === name && (isMain || adoptable));
     if (lives !== (State === "running"))
       return `has the task ${name} ${State}, which ${lives ? "lives" : "has no process"}`;
   }

@@ -40,7 +40,9 @@ export async function findGroup(tree: Tree, name: string): Promise<Site | undefi
 function isUnfinished(tree: Tree, { place, placed }: Site): boolean {
   const { ledger, layout } = tree;
   if (!ledger || !placed || (layout.version === 2 && place === "share")) return false;
-  return ledger.cpusOf(placed).length === 0 && !tree.hasProcesses([placed]);
+  // A change of the shared cores gives one its CPUs in passing, but not the memory nodes that v1 also needs.
+  const lacksMems = layout.version === 1 && !tree.fs.readIfPresent(`${placed}/${ledger.files.mems}`);
+  return (lacksMems || ledger.cpusOf(placed).length === 0) && !tree.hasProcesses([placed]);
 }
 
 /** On v1, puts each of the group's processes in all of `destinations`. */
