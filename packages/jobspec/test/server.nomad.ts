@@ -1,34 +1,14 @@
 // nomad: 1.11.3
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { freePorts, nomadOfflineConfig, nomadPath, type Running, start, tempDir, waitFor } from "@cgwarden/vm/host";
+import { after, test } from "node:test";
 import { acceptJob, findUnsupported, type Job, loadJob, parseJob } from "../src/index.ts";
+import { startNomad } from "./real-nomad.ts";
 import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
 import { jobWith, type Parts, pruned, sample } from "./support.ts";
 
-let server: Running;
-let address: string;
-
-async function call<T>(path: string, body?: object): Promise<T> {
-  const response = await fetch(`${address}/v1/${path}`, body && { method: "PUT", body: JSON.stringify(body) });
-  if (!response.ok) throw new Error(await response.text());
-  return (await response.json()) as T;
-}
-
-before(async () => {
-  const [http, rpc, serf] = await freePorts(3);
-  const scheduling = "default_scheduler_config { memory_oversubscription_enabled = true }";
-  const directory = tempDir({
-    "server.hcl": `ports { http = ${http} rpc = ${rpc} serf = ${serf} }\nserver { enabled = true bootstrap_expect = 1 ${scheduling} }`,
-  });
-  const configs = [nomadOfflineConfig, join(directory, "server.hcl")].map((path) => `-config=${path}`);
-  server = start([nomadPath("1.11.3"), "agent", ...configs, `-data-dir=${join(directory, "data")}`]);
-  address = `http://127.0.0.1:${http}`;
-  await waitFor(() => call("node/pool/default").catch(() => false));
-});
-
-after(() => server.stop());
+const scheduling = "default_scheduler_config { memory_oversubscription_enabled = true }";
+const { call, stop } = await startNomad(`server { enabled = true bootstrap_expect = 1 ${scheduling} }`);
+after(stop);
 
 async function nomadRefuses(parts: Parts): Promise<boolean> {
   const reply = call<{ Error: string }>("validate/job", { Job: parseJob(jobWith(parts)) });

@@ -12,7 +12,7 @@ const groups = (count: number): string =>
 
 const SHAPES: Readonly<Record<string, readonly [count: number, make: (count: number) => string]>> = {
   groups: [500, groups],
-  "groups in JSON": [200, (count) => formatJob(parseJob(groups(count)))],
+  "groups in JSON": [100, (count) => formatJob(parseJob(groups(count)))],
   "env entries": [
     5000,
     (count) => job(task("t", `env {\n${times(count, (index) => `K${index} = "v\${${index} + 1}"\n`)}}`)),
