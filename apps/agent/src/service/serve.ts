@@ -10,7 +10,7 @@ export async function serve(flags: AgentFlags): Promise<void> {
   const notify = takeNotifySocket(log);
   for (const warning of warnings) log.warn(warning);
   // A log that cannot be written, for a full disk or a reader that left, must not end the agent.
-  process.stdout.removeAllListeners("error").on("error", () => {});
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
 
   let agent: Agent | undefined;
   const signalled = new Promise<string>((resolve) => {

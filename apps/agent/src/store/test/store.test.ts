@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { open } from "lmdb";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openLmdbStore, STORE_FILE } from "../lmdb-store.ts";
@@ -89,4 +91,25 @@ test("a store from a newer version is refused and left untouched", async () => {
   const before = readFileSync(path);
   await expect(openLmdbStore(directory)).rejects.toThrow(/format 2, from a newer cgwarden/);
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test("when its file can grow no more, writes fail with the reason and the store stays whole", async () => {
+  const directory = folder();
+  const program = `
+    const store = await (await import(process.argv[1])).openLmdbStore(process.argv[2]);
+    let stored = 0;
+    const write = (key, value) => store.write([{ table: "jobs", key, value }]);
+    const fill = async () => { for (;; stored++) await write(String(stored), "x".repeat(200_000)); };
+    const message = await fill().catch((error) => error.message);
+    await write("small", "stop");
+    await store.close();
+    console.log(JSON.stringify({ stored, message }));`;
+  const module = new URL("../lmdb-store.ts", import.meta.url).href;
+  const node = [process.execPath, "--input-type=module", "-e", program, module, directory];
+  const { stdout } = await promisify(execFile)("sh", ["-c", 'ulimit -f 6000; exec "$@"', "sh", ...node]);
+  const { stored, message } = JSON.parse(stdout);
+  expect(message).toMatch(/^Cannot write to the store .*EFBIG/);
+  const store = await openLmdbStore(directory);
+  expect(store.values("jobs")).toHaveLength(stored + 1);
+  await store.close();
 });
