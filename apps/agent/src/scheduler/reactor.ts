@@ -122,7 +122,8 @@ function react(world: World, reports: ReadonlyMap<string, AllocationState>, due:
     if (allocation) jobs.set(jobKey(allocation), allocation);
   }
   if (jobs.size === 0) return;
-  evaluateWaiting(world);
+  for (const job of evaluateWaiting(world)) jobs.delete(jobKey(job));
   for (const job of jobs.values()) evaluateJob(world, job);
+  // A rollout's next step may have lowered a limit.
   evaluateWaiting(world);
 }

@@ -43,8 +43,11 @@ export function evaluateJob(world: World, job: JobRef): void {
   if (head && !world.draining) evaluate(world, head);
 }
 
-/** Gives freed room to the jobs that wait: those that were promised it first, then by priority and age. */
-export function evaluateWaiting(world: World): void {
+/**
+ * Gives freed room to the jobs that wait: those that were promised it first, then by priority and age. It returns the
+ * jobs that it evaluated.
+ */
+export function evaluateWaiting(world: World): JobRef[] {
   const { tables } = world;
   const room = roomOf(world);
   const mayFit = (head: JobHead): boolean =>
@@ -54,7 +57,13 @@ export function evaluateWaiting(world: World): void {
   candidates.sort(
     (a, b) => Number(b.deferred) - Number(a.deferred) || priority(b) - priority(a) || a.current - b.current,
   );
-  for (const head of candidates) if (mayFit(head)) evaluateJob(world, head);
+  const evaluated: JobRef[] = [];
+  for (const head of candidates) {
+    if (!mayFit(head)) continue;
+    evaluateJob(world, head);
+    evaluated.push(head);
+  }
+  return evaluated;
 }
 
 function applyPlan(world: World, Job: Job, plan: Plan, EvalID: string, deployment: Deployment | undefined): void {
