@@ -22,6 +22,11 @@ test("a misspelt driver setting shows the file, line, column, the line itself an
   );
 });
 
+test("a missing command is reported once, whether it is absent or misspelt", () => {
+  const found = ["# command", "comand"].map((name) => problems(() => loadJob(jobWith({}).replace("command", name))));
+  expect(found).toEqual([[expect.stringMatching(/command is required/)], [expect.stringMatching(/Did you mean/)]]);
+});
+
 test("all that cannot run is refused at once, by name and with its line", () => {
   const found = findUnsupported(completeJob(parseJob(sample("everything-we-refuse.nomad.hcl"))));
   const named = found.map(

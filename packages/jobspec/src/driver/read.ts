@@ -1,5 +1,5 @@
 import { type DeviceRule, InvalidInputError, parseDeviceRule } from "@cgwarden/core";
-import { quote } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl";
 import { Reporter } from "../check/reporter.ts";
 import type { Task } from "../job.ts";
 import { Problems, placeOf, setPlace } from "../problems.ts";
@@ -61,7 +61,9 @@ export function checkDriverConfig(task: DriverTask, reporter: Reporter, fill?: (
   const settings = new Settings(block, reporter, (text) => (fill ? interpolateSetting(text, fill) : text));
   settings.allowOnly(SETTINGS[driver], `the config of ${driver}`);
   const command = settings.text("command");
-  if (command === "" || !settings.has("command")) settings.refuse("command", "is required");
+  // A misspelt one has been reported already.
+  const isMisspelt = Object.keys(block).some((name) => name !== "command" && suggest(name, ["command"]));
+  if (command === "" || !(settings.has("command") || isMisspelt)) settings.refuse("command", "is required");
   const args = settings.texts("args") ?? [];
   const call = fill ? undefined : args.find((text) => /(?<!\$)\$\{\s*[a-z]+\(/.test(text));
   if (call) settings.refuse("args", `cannot call functions at run time, as ${quote(call)} does`);
