@@ -56,6 +56,14 @@ test("the slices and the parent protect the sum of what their groups protect", a
   expect(carried()).toEqual([0, 0, 0]);
 });
 
+test("tidying mends sums that a crashed owner left short", async () => {
+  const { cgroups, kernel, read } = await open();
+  await cgroups.create("a", { memory: { lowBytes: MiB } });
+  kernel.ports.files.write(`${SLICE}/memory.low`, "0");
+  await cgroups.removeStale();
+  expect(read(`${SLICE}/memory.low`)).toBe(`${MiB}`);
+});
+
 test("64 device updates leave one program attached", async () => {
   const { cgroups, kernel } = await open();
   const group = await cgroups.create("a");

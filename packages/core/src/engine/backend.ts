@@ -105,7 +105,8 @@ export class Backend implements CgroupBackend {
       });
       this.#removeOrphanMarkers();
       if (ledger && fs.exists(layout.share)) ledger.sync(ledger.read());
-      if (removed.length > 0) tree.dialect.protection?.recount();
+      // An owner that crashed may have left the sums short, even if no group is stale.
+      tree.dialect.protection?.recount();
       return removed.map(([name]) => name);
     });
   }
