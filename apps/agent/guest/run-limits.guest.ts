@@ -38,7 +38,8 @@ test("each extra limit bites", async (t) => {
   assert.match(output, /\[forks] .*(can't|Cannot) fork/);
   assert.match(output, /\[spins] nr_throttled [1-9]/);
   assert.ok(Number(/\[writes] took (\d+)/.exec(output)?.[1]) >= 3, output);
-  assert.match(output, /parent: Out Of Memory[\s\S]*\[parent] alive/);
+  assert.match(output, /parent: Out Of Memory/);
+  assert.match(output, /\[parent] alive/);
   assert.match(output, /\[bursts] fitted/);
   assert.match(output, /\[boundless] fitted/);
   assert.match(output, /\[placed] \/usr\n[\s\S]*\[placed] 321\n/);

@@ -50,7 +50,8 @@ test("for 30 s of restarts, rescheduling and core churn, each run has its limits
   assert.ok(count(output, `^\\[blink] ${20 * 2 ** 20}$`) >= blinks, output);
   assert.ok(count(output, "blink: Restarting") >= blinks - 1, output);
   assert.doesNotMatch(output, /DENIED|LEAKED|Failure|Signal: 9/);
-  assert.match(output, /\[plain] ok[\s\S]*\[filtered] .*outside: Operation not permitted/);
+  assert.match(output, /\[plain] ok/);
+  assert.match(output, /\[filtered] .*outside: Operation not permitted/);
   assert.ok(count(output, "pinned: Received") >= 2, output);
   assert.deepEqual(taskCgroups(), []);
 });

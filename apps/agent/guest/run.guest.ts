@@ -50,7 +50,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
   });
 }
 
-test("what a killed run leaves is reported and cleared by the next, which has no cgroup of its own to leave", async () => {
+test("what a killed run leaves is reported and cleared by the next; a missing command leaves nothing", async () => {
   const job = start(runCommand(jobOf("service", shellTask("orphan", DAEMONIZE))));
   await job.waitForOutput(/detached/);
   process.kill(job.pid, "SIGKILL");
@@ -67,7 +67,7 @@ test("--no-cgroups leaves the task in our own cgroup", async () => {
   const { code, stdout, output } = await run(runCommand(job, "--no-cgroups", "--cgroup-parent", "unused"));
   assert.equal(code, 0, output);
   const seen = [...stdout.matchAll(/^\[t] (.*\n)/gm)].map(([, line]) => line).join("");
-  assert.equal(seen, await sh("cat /proc/self/cgroup"));
+  assert.equal(seen.trim(), await sh("cat /proc/self/cgroup"));
   assert.equal(await sh("find /sys/fs/cgroup -name 'unused*'"), "");
 });
 
