@@ -83,7 +83,6 @@ export interface ExecConfig {
   readonly allowCaps?: readonly string[];
   readonly defaultPidMode: IsolationMode;
   readonly defaultIpcMode: IsolationMode;
-  readonly noPivotRoot: boolean;
   /** What a job's `device_rules` may add. */
   readonly allowDeviceRules: readonly DeviceRule[];
 }
@@ -114,7 +113,6 @@ export const defaultAgentConfig: AgentConfig = {
     enabled: true,
     defaultPidMode: "private",
     defaultIpcMode: "private",
-    noPivotRoot: false,
     allowDeviceRules: [],
   },
 };

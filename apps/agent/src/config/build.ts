@@ -51,7 +51,6 @@ export function buildConfig(settings: Settings): AgentConfig {
       allowCaps: settings["plugin.exec.config.allow_caps"],
       defaultPidMode: settings["plugin.exec.config.default_pid_mode"],
       defaultIpcMode: settings["plugin.exec.config.default_ipc_mode"],
-      noPivotRoot: settings["plugin.exec.config.no_pivot_root"],
       allowDeviceRules: settings["plugin.exec.config.allow_device_rules"],
     }),
   });

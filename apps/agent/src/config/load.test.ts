@@ -129,14 +129,14 @@ test("paths load in the order given, and a folder's .hcl and .json files by name
 test("a later file overrides values, adds to maps and replaces a plugin's config", () => {
   const { config } = load(
     CLIENT,
-    'datacenter = "two" client { meta { owner = "dev" } } plugin "exec" { config { no_pivot_root = true } }',
+    'datacenter = "two" client { meta { owner = "dev" } } plugin "exec" { config { default_pid_mode = "host" } }',
   );
   expect(config).toMatchObject({
     datacenter: "two",
     client: { meta: { "rack.row": "4", owner: "dev" } },
     rawExec: { enabled: true },
   });
-  expect(config.exec).toEqual({ ...defaultAgentConfig.exec, noPivotRoot: true });
+  expect(config.exec).toEqual({ ...defaultAgentConfig.exec, defaultPidMode: "host" });
 });
 
 test("as in Nomad, a later false turns a plugin off but no other setting, and that gets a warning", () => {

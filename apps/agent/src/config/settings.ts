@@ -56,7 +56,6 @@ export const READERS = {
   "plugin.exec.config.allow_caps": read.listOf(read.capability),
   "plugin.exec.config.default_pid_mode": read.oneOf("private", "host"),
   "plugin.exec.config.default_ipc_mode": read.oneOf("private", "host"),
-  "plugin.exec.config.no_pivot_root": read.bool,
   "plugin.exec.config.allow_device_rules": read.listOf(read.deviceRule),
 } as const;
 
@@ -89,7 +88,7 @@ export const IGNORED: readonly string[] = [
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
     preferred_address_family reserved.iops server_join.retry_max server_join.start_join template users`,
   ),
-  ...under("plugin.", "raw_exec.args exec.args"),
+  ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root"),
 ];
 
 /** Blocks whose keys Nomad leaves open: other options and other plugins get a warning. */
