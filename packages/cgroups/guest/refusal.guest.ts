@@ -8,7 +8,7 @@ test("a host that cannot enforce limits is refused with the reason, and nothing 
   const expected =
     layout === "none"
       ? { reason: "no-mount", message: /mount -t cgroup2/ }
-      : { reason: "missing-controller", message: /no v1 support for memory.*systemd.unified_cgroup_hierarchy=1/ };
+      : { reason: "missing-controller", message: /cpu controller.*no v1 support.*systemd.unified_cgroup_hierarchy=1/ };
   await assert.rejects(openCgroups(), expected);
   await assert.rejects(migrateCgroups(), expected);
   assert.equal(await sh("find /sys/fs/cgroup -name 'nomad*'"), "");
