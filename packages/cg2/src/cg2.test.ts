@@ -43,6 +43,26 @@ test("only the controllers that the root lacks are written to it", async () => {
   );
 });
 
+test.each(["EPERM", "EINVAL"])(
+  "a controller that cannot be enabled (%s) is refused by name, and the rest work",
+  async (code) => {
+    const { cgroups } = await open({}, (kernel) =>
+      kernel.inject({ code, operation: "write", path: "subtree_control", times: 2 }),
+    );
+    await expect(cgroups.create("a", { cores: 1 })).rejects.toThrow(
+      new RegExp(`cannot enforce cores.*cpuset.*${code}`),
+    );
+    expect((await (await cgroups.create("a", { pids: { max: 3 } })).limits()).pids).toEqual({ max: 3 });
+  },
+);
+
+test("cores are enforced even if someone has switched cpusets off below reserve", async () => {
+  const { cgroups, kernel } = await open();
+  kernel.ports.files.write(`${SLICE}/reserve.slice/cgroup.subtree_control`, "-cpuset");
+  const group = await cgroups.create("a", { cores: "2" });
+  expect((await group.limits()).cores).toBe("2");
+});
+
 test("the slices and the parent protect the sum of what their groups protect", async () => {
   const { cgroups, read } = await open();
   const carried = () =>

@@ -96,7 +96,7 @@ export class Parent {
     try {
       this.#fs.write(`${directory}/cgroup.subtree_control`, controllers.map((name) => `+${name}`).join(" "));
     } catch (error) {
-      if (errnoOf(error) !== "EINVAL") throw error;
+      if (errnoOf(error) !== "EINVAL" && errnoOf(error) !== "EPERM") throw error;
       // The write is all or nothing, so find the one that is refused and go on with the rest.
       if (controllers.length > 1) for (const controller of controllers) this.#enable(directory, [controller]);
       else this.#missing.set(controllers[0] as string, (error as Error).message);

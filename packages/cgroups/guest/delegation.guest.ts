@@ -30,7 +30,7 @@ if (layout === "systemd") {
     const files = ["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads"].map(
       (file) => `${ROOT}/mine/${file}`,
     );
-    const found = await outcome(`${enter("mine")}; chown 65534 ${files.join(" ")}; ${NOBODY} ${tenant}`);
+    const found = await outcome(`${enter("mine")}; chown 65534 ${files.join(" ")}; exec ${NOBODY} ${tenant}`);
     assert.deepEqual(
       [found.path, found.oomKills],
       [`${ROOT}/mine/nomad.slice/reserve.slice/hog.scope`, 1],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DEFAULT_DEVICE_RULES, openCgroups, sleep } from "../src/index.ts";
+import { DEFAULT_DEVICE_RULES, migrateCgroups, openCgroups, sleep } from "../src/index.ts";
 import { openFakeCgroups } from "../src/testing.ts";
 import { snapshot } from "./snapshot.ts";
 
@@ -133,6 +133,26 @@ describe.each(["v2", "v1", "comount"])("%s", (layout) => {
     await cgroups.create("owner", { cores: "0" });
     await cgroups.removeStale();
     expect([stranger.alive, stranger.cpus()]).toEqual([true, [1, 2, 3]]);
+  });
+
+  test.each([0, 1])("another owner's group with %i cores may vanish at any moment of our work", async (cores) => {
+    for (let moment = 0, vanished = true; vanished; moment++) {
+      const { cgroups, kernel } = await openFakeCgroups({ layout });
+      const other = kernel.connect();
+      await (await openCgroups({ ports: other.ports })).create("leaver", { cores });
+      let seen = 0;
+      const stop = kernel.beforeOperation(({ operation }) => {
+        if (operation === "list" || seen++ !== moment) return;
+        stop();
+        removeAll(kernel, /\/leaver/);
+      });
+      await (await cgroups.create("a", { cores: 1 })).destroy();
+      await migrateCgroups({ ports: kernel.ports, cores: "0-2" });
+      stop();
+      vanished = seen > moment;
+      await cgroups.removeStale();
+      if (vanished) expect((await cgroups.cores()).shared).toEqual([0, 1, 2]);
+    }
   });
 
   test("a process that will not die ends in an error that names it, not in a hang", async () => {

@@ -97,7 +97,13 @@ export class CoreLedger {
       children: [...share, ...flat, ...reserve],
     };
     const writes = planCpusets(top, layout.version === 2);
-    for (const { directory, cores } of writes) this.write(directory, cores);
+    for (const { directory, cores } of writes) this.resize(directory, cores);
+  }
+
+  /** `write`, for a planned set: owners remove their groups without the tree's lock, so any may be gone by now. */
+  resize(directory: string, cores: CpuSet): void {
+    if ([this.parent, this.#layout.share, this.#layout.reserve].includes(directory)) this.write(directory, cores);
+    else this.#fs.writeIfPresent(`${directory}/${this.files.cpus}`, formatCpuSet(cores));
   }
 
   write(directory: string, cores: CpuSet): void {

@@ -78,6 +78,8 @@ export function applyPlacement(tree: Tree, ledger: CoreLedger, site: Site, state
   const isConfined = state.confined.has(site.name);
   if (!isConfined && layout.version === 2 && site.place === "share") followShare(tree, ledger, site);
   ledger.sync(state, shared);
+  // The sync passes over a cpuset that is missing, which for this group would mean cores that are not enforced.
+  if (site.placed) fs.read(`${site.placed}/${ledger.files.cpus}`);
   if (!isConfined && fs.exists(marker)) fs.remove(marker);
 }
 

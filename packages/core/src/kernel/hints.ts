@@ -21,6 +21,7 @@ const SPECIFIC: readonly (readonly [subject: RegExp, code: string, hint: string]
   [/cgroup\.procs$/, "EINVAL", "kernel threads cannot move, nor realtime ones into a cgroup with no realtime budget"],
   [/cgroup\.procs$/, "EACCES", "the process is outside the subtree delegated to this user; start it from inside"],
   [/subtree_control$/, "EBUSY", "the cgroup has processes of its own; move them to a child"],
+  [/subtree_control$/, "EPERM", "a user cannot enable cpuset over a process with more privilege; start without one"],
   [/subtree_control$/, "EINVAL", "cpu cannot be enabled while a realtime process is outside the root cgroup"],
   [/(cpus|mems)$/, "EBUSY", "a child cpuset still uses some of what is taken away; `cgwarden migrate` narrows them"],
   [/(cpus|mems)$/, "ENOSPC", "a cpuset with processes cannot be emptied"],

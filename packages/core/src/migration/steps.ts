@@ -50,8 +50,8 @@ export async function runStep(tree: Tree, step: Step): Promise<void> {
       if (!ledger) return;
       const mems = `${step.directory}/${ledger.files.mems}`;
       // Memory nodes first, so that a v1 cpuset which has cores is always one that can be joined.
-      if (tree.layout.version === 1 && fs.read(mems) === "") fs.write(mems, ledger.mems());
-      return ledger.write(step.directory, step.cores);
+      if (tree.layout.version === 1 && fs.readIfPresent(mems) === "") fs.writeIfPresent(mems, ledger.mems());
+      return ledger.resize(step.directory, step.cores);
     }
     case "move":
       return fs.moveProcesses(() => {
