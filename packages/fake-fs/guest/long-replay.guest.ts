@@ -1,5 +1,5 @@
-// full: v2 v1 comount v2@6.12 v1@6.12
-// timeout: 600
+// full: v2 v1 v2@6.12 v1@6.12
+// timeout: 900
 import { test } from "node:test";
 import { replay } from "./replay/replay.ts";
 

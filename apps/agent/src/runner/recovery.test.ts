@@ -72,3 +72,24 @@ test("a run that began while the disk was full is taken up, even after a second 
   await rig.clock.advance(100);
   expect(rig.eventsOf("t").findLast(({ Type }) => Type === "Terminated").Details.exit_code).toBe("7");
 });
+
+test("a group that a failed start left without its cores is made anew", async () => {
+  const rig = await createRig();
+  rig.kernel.inject({ code: "ENOMEM", operation: "write", path: ".scope/cpuset.cpus" });
+  rig.kernel.inject({ code: "ENOMEM", operation: "rmdir" });
+  await rig.apply(withConfig("", "resources { cores = 1 }"), 5000);
+  expect(rig.types("t").filter((type) => /Failure|Started/.test(type))).toEqual(["Setup Failure", "Started"]);
+});
+
+test("a task that was started before no_cgroups was switched on is still stopped by its cgroup", async () => {
+  const config = {};
+  const rig = await createRig({ config });
+  const allocation = withConfig("");
+  await rig.apply(allocation);
+  rig.processOf("t").fork();
+  rig.crash();
+  Object.assign(config, { rawExec: { enabled: true, noCgroups: true } });
+  await rig.boot([allocation]);
+  await rig.apply({ ...allocation, DesiredStatus: "stop" }, 10_000);
+  expect([rig.kernel.processes(), await rig.cgroups.list()]).toEqual([[], []]);
+});

@@ -97,13 +97,14 @@ export class TaskCgroup {
 
   /** A failed attempt may have left the group behind, which is then taken as it is. */
   async #create(limits: Limits): Promise<Cgroup> {
-    let group: Cgroup | undefined;
+    let group: Cgroup;
     try {
       group = await this.#backend.create(this.#name, limits);
       this.#inDoubt = false;
     } catch (error) {
-      group = codeOf(error) === "EEXIST" ? await this.#backend.open(this.#name) : undefined;
-      if (!group) throw error;
+      if (codeOf(error) !== "EEXIST") throw error;
+      // Opening removes one that is too unfinished to use.
+      group = (await this.#backend.open(this.#name)) ?? (await this.#backend.create(this.#name, limits));
       this.#inDoubt = true;
     }
     return this.#hold(group, limits);

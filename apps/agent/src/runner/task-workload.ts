@@ -32,7 +32,9 @@ export class TaskWorkload {
     this.placed = placed;
     this.#record = record;
     this.#emit = emit;
-    const backend = usesCgroup(context, placed.task) ? context.enforcement.cgroups : undefined;
+    // A task that got a cgroup before `no_cgroups` was switched on keeps it.
+    const isConfined = usesCgroup(context, placed.task) || record.limits !== undefined;
+    const backend = isConfined ? context.enforcement.cgroups : undefined;
     const name = cgroupName(placed.allocation.ID, placed.task.Name);
     this.cgroup = backend && new TaskCgroup(backend, name, () => void this.reportOomKills());
   }
