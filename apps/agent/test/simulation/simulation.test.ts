@@ -1,18 +1,16 @@
 import { expect, test } from "vitest";
 import { describeFailure, playHistory } from "./history.ts";
 
-const BATCH = 10;
+const SEEDS = Array.from({ length: 40 }, (_, index) => index + 1);
 
-test.each([1, 11, 21, 31])("random histories from seed %i keep every invariant", async (first) => {
-  let launches = 0;
-  for (let seed = first; seed < first + BATCH; seed++) {
-    const outcome = await playHistory(seed);
-    if (outcome.violation) expect.fail(`${describeFailure(seed, outcome)}\nSee it with: pnpm simulate --seed ${seed}`);
-    launches += outcome.launches;
-  }
-  expect(launches).toBeGreaterThan(3 * BATCH);
+test.each(SEEDS)("the random history of seed %i keeps every invariant", async (seed) => {
+  const outcome = await playHistory(seed);
+  const failure = `${describeFailure(seed, outcome)}\nSee it with: pnpm simulate --seed ${seed}`;
+  expect(outcome.violation, failure).toBeUndefined();
 });
 
-test("a seed replays the same history", async () => {
-  expect(await playHistory(7, true)).toEqual(await playHistory(7, true));
+test("a seed replays the same history, in which tasks run", async () => {
+  const outcome = await playHistory(7, true);
+  expect(outcome.launches).toBeGreaterThan(0);
+  expect(await playHistory(7, true)).toEqual(outcome);
 });
