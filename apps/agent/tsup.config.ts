@@ -1,5 +1,6 @@
 import { copyFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { defineConfig } from "tsup";
 
 // Few jobs need these libraries. In files of their own, they cost the other jobs nothing: inside a chunk, merely
@@ -7,7 +8,7 @@ import { defineConfig } from "tsup";
 const ON_DEMAND = ["re2js", "js-yaml"];
 
 // Workspace packages and other devDependencies are bundled; only the native `dependencies` stay outside.
-export default defineConfig({
+export default defineConfig(({ outDir = "dist" }) => ({
   entry: { cli: "src/cli.ts", keeper: "src/keeper/main.ts" },
   format: "esm",
   target: "node20",
@@ -28,10 +29,10 @@ export default defineConfig({
   ],
   async onSuccess() {
     const { resolve } = createRequire(new URL("../../packages/hcl/", import.meta.url));
-    for (const name of ON_DEMAND) copyFileSync(resolve(name), new URL(`dist/${name}.cjs`, import.meta.url));
+    for (const name of ON_DEMAND) copyFileSync(resolve(name), join(outDir, `${name}.cjs`));
   },
   esbuildOptions(options) {
     options.conditions = ["@cgwarden/source"];
     options.chunkNames = "[name]-[hash]";
   },
-});
+}));
