@@ -1,5 +1,4 @@
-// ci: v2
-// full: v1
+// full: v2 v1
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bundle } from "@cgwarden/vm/bundle";
