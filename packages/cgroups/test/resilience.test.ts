@@ -155,6 +155,17 @@ describe.each(["v2", "v1", "comount"])("%s", (layout) => {
     }
   });
 
+  test("a group that its owner removes during tidying is not reported as stale", async () => {
+    const { cgroups, kernel } = await openFakeCgroups({ layout });
+    await (await openCgroups({ ports: kernel.connect().ports })).create("leaver");
+    const stop = kernel.beforeOperation(({ operation, path }) => {
+      if (operation !== "lock" || !path.includes("leaver")) return;
+      stop();
+      removeAll(kernel, /\/leaver/);
+    });
+    expect([await cgroups.removeStale(), await cgroups.list()]).toEqual([[], []]);
+  });
+
   test("a process that will not die ends in an error that names it, not in a hang", async () => {
     const { cgroups, kernel } = await openFakeCgroups({ layout });
     const group = await cgroups.create("a");

@@ -126,10 +126,13 @@ export class Backend implements CgroupBackend {
   }
 
   #unheld(): Map<string, string[]> {
-    const { layout } = this.#tree;
+    const { fs, layout } = this.#tree;
     const names = layout.names().filter((name) => !this.#held.has(name));
     const groups = names.map((name) => [name, layout.directoriesOf(name)] as const);
-    return new Map(groups.filter(([, directories]) => !this.#tree.isHeld(directories)));
+    // An owner removes its group before it lets go, so one that is still there afterwards has no owner.
+    const isUnheld = (directories: string[]): boolean =>
+      !this.#tree.isHeld(directories) && directories.some((directory) => fs.exists(directory));
+    return new Map(groups.filter(([, directories]) => isUnheld(directories)));
   }
 
   async close(): Promise<void> {
