@@ -77,7 +77,7 @@ async function killAtRandom(agent: Agent, random: () => number): Promise<Record<
     if (random() < 0.75) await agent.process?.waitForOutput(/agent ready/, 120_000);
     await sleep(random() * 2000);
     assert.equal(agent.process?.child.exitCode, null, agent.process?.output());
-    const target = (["agent", "keeper", "both"] as const)[Math.floor(random() * 3)] ?? "agent";
+    const target = (["agent", "both", "keeper", "keeper"] as const)[Math.floor(random() * 4)] ?? "agent";
     const [, hitKeeper] = await Promise.all([target !== "keeper" && agent.kill(), target !== "agent" && killKeeper()]);
     if (target !== "keeper") agent.launch(SETTINGS);
     if (hitKeeper) kills[target]++;
