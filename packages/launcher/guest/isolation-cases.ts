@@ -53,9 +53,10 @@ export function isolationCases(): void {
   test("hidden paths are empty inside a bind, while a bind of something in them works", async () => {
     const source = tempDir({ key: "secret", open: "public" });
     mkdirSync(`${source}/data/task`, { recursive: true });
+    mkdirSync(`${source}/data/state`);
     writeFileSync(`${source}/data/task/own`, "own");
     const binds = [BUSYBOX, { source, target: "/host" }, { source: `${source}/data/task`, target: "/local" }];
-    const root = { binds, hidden: [`${source}/data`, `${source}/data/task`, `${source}/key`] };
+    const root = { binds, hidden: [`${source}/data`, `${source}/data/state`, `${source}/key`] };
     const { output } = await shell("ls /host/data; cat /host/key /host/open /local/own", { root });
     assert.equal(output, "publicown");
   });
