@@ -111,6 +111,10 @@ test("I/O and pressure files are read by key", () => {
   expect(parseIoStats("8:16 rbytes=1 wbytes=2 rios=3 wios=4 dbytes=9 dios=9")).toEqual([
     { major: 8, minor: 16, readBytes: 1, writeBytes: 2, readOps: 3, writeOps: 4 },
   ]);
+  expect(
+    parsePressure("some avg10=0.00 avg60=0.00 avg300=0.00 total=1\nfull avg10=12.05 avg60=100.00 avg300=0.07 total=9")
+      .full,
+  ).toEqual({ avg10: 12.05, avg60: 100, avg300: 0.07, totalMicros: 9 });
   expect(parsePressure("some avg10=1.50 avg60=0.20 avg300=0.00 total=77")).toEqual({
     some: { avg10: 1.5, avg60: 0.2, avg300: 0, totalMicros: 77 },
   });

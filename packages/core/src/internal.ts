@@ -18,7 +18,7 @@ export {
   readPidsLimits,
 } from "./kernel/common-controllers.ts";
 export { Features, type ReadFile } from "./kernel/features.ts";
-export { fieldOf, numberOf, parseDisk, parseLimit } from "./kernel/parse.ts";
+export { decimalAt, fieldOf, numberOf, parseDisk, parseLimit } from "./kernel/parse.ts";
 export { holdsBytes, type Present, type Setting } from "./kernel/settings.ts";
 export { freezeTimeout, killProcesses } from "./kernel/signals.ts";
 export { hostHasSwap, NO_SWAP_ACCOUNTING } from "./kernel/swap.ts";

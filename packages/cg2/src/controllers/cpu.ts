@@ -8,6 +8,8 @@ import {
   type Setting,
 } from "@cgwarden/core/internal";
 
+const NEW_GROUP = { quota: "max", periodMicros: DEFAULT_PERIOD_MICROS } as const;
+
 function parseMax(text: string): Required<Pick<CpuLimits, "quota" | "periodMicros">> {
   const [quota, period] = text.split(" ");
   return { quota: quota === "max" ? quota : Number(quota) / Number(period), periodMicros: Number(period) };
@@ -23,7 +25,8 @@ export function cpuSettings(
   if (quota === undefined && periodMicros === undefined) return settings;
   // One file holds both, and a new period must keep the quota's share of it.
   const path = `${directory}/cpu.max`;
-  const before = parseMax(present(path, `max ${DEFAULT_PERIOD_MICROS}`));
+  const text = present(path, "");
+  const before = text === "" ? NEW_GROUP : parseMax(text);
   const cpus = quota ?? before.quota;
   const period = periodMicros ?? before.periodMicros;
   const value = `${cpus === "max" ? cpus : quotaMicros(cpus, period)} ${period}`;

@@ -1,20 +1,21 @@
 import type { Pressure, Stall } from "@cgwarden/core";
+import { decimalAt } from "@cgwarden/core/internal";
 
-const LINE = "avg10=(\\S+) avg60=(\\S+) avg300=(\\S+) total=(\\d+)";
-const FILE = new RegExp(`^some ${LINE}(?:\\nfull ${LINE})?`);
-
-function stallAt(match: RegExpExecArray, first: number): Stall {
-  return {
-    avg10: Number(match[first]),
-    avg60: Number(match[first + 1]),
-    avg300: Number(match[first + 2]),
-    totalMicros: Number(match[first + 3]),
+/** Reads `avg10=1.50 avg60=0.20 avg300=0.00 total=77`. The kernel always prints two decimals. */
+function stallAt(text: string, start: number): Stall {
+  let at = start;
+  const next = (): number => {
+    at = text.indexOf("=", at) + 1;
+    return decimalAt(text, at);
   };
+  const percent = (): number => (next() * 100 + decimalAt(text, text.indexOf(".", at) + 1)) / 100;
+  return { avg10: percent(), avg60: percent(), avg300: percent(), totalMicros: next() };
 }
 
 export function parsePressure(text: string | undefined): Pressure | undefined {
-  const match = text === undefined ? null : FILE.exec(text);
-  if (!match) return undefined;
+  if (!text?.startsWith("some ")) return undefined;
+  const some = stallAt(text, 0);
   // Before Linux 5.13, cpu.pressure has no "full" line.
-  return match[5] === undefined ? { some: stallAt(match, 1) } : { some: stallAt(match, 1), full: stallAt(match, 5) };
+  const full = text.indexOf("\nfull ");
+  return full < 0 ? { some } : { some, full: stallAt(text, full) };
 }

@@ -18,13 +18,12 @@ export interface Built {
 /** Makes a group with all its limits but devices, or nothing. The caller holds the tree's lock. */
 export function buildGroup(tree: Tree, name: string, limits: Limits, preferred?: CpuSet): Built {
   const { fs, layout, ledger } = tree;
-  const [taken] = layout.placesOf(name);
-  if (taken) throw nameTaken(layout.site(name, taken).placed as string);
   const isPlain = !reservesCores(limits) && limits.cpuset === undefined;
-  const placement =
-    !ledger || (isPlain && ledger.isShareSettled())
-      ? undefined
-      : decidePlacement(tree, ledger, { name, limits, preferred });
+  const isSettled = !ledger || (isPlain && ledger.isShareSettled());
+  // Where the group is known to go, making its directory is the check.
+  const taken = layout.placesOf(name, isSettled ? layout.defaultPlace : undefined)[0];
+  if (taken) throw nameTaken(layout.site(name, taken).placed as string);
+  const placement = !ledger || isSettled ? undefined : decidePlacement(tree, ledger, { name, limits, preferred });
   const site = layout.site(name, placement?.place ?? layout.defaultPlace);
   const settings = planNew(tree, site, limits);
 

@@ -25,6 +25,7 @@ export interface LayoutOptions {
   readonly pooled: boolean;
 }
 
+const OWN_PLACES: readonly Place[] = ["flat", "reserve", "share"];
 const V1_FOLDERS = ["share", "reserve", "confined", "adopted", "shared", "reserved"];
 
 /** The names of the directories under one parent. */
@@ -70,8 +71,7 @@ export class Layout {
 
   site(name: string, place: Place): Site {
     const directories = this.plainParents.map((parent) => `${parent}/${name}`);
-    const folder = place === "pool" ? undefined : place === "flat" ? this.splitParent : this[place];
-    const placed = folder && this.within(folder, name);
+    const placed = this.#placed(name, place);
     if (placed) directories.push(placed);
     return { name, place, directories, placed };
   }
@@ -98,10 +98,15 @@ export class Layout {
   }
 
   /** The places where `name` has a directory. Two mean an adopted group, or a move that was cut short. */
-  placesOf(name: string): Place[] {
+  placesOf(name: string, except?: Place): Place[] {
     if (!this.splitParent) return [];
-    const places: Place[] = this.version === 2 || canBeFlat(name) ? ["flat", "reserve", "share"] : ["reserve", "share"];
-    return places.filter((place) => this.#fs.exists(this.site(name, place).placed as string));
+    const places = this.version === 2 || canBeFlat(name) ? OWN_PLACES : OWN_PLACES.slice(1);
+    return places.filter((place) => place !== except && this.#fs.exists(this.#placed(name, place) as string));
+  }
+
+  #placed(name: string, place: Place): string | undefined {
+    const folder = place === "pool" ? undefined : place === "flat" ? this.splitParent : this[place];
+    return folder && this.within(folder, name);
   }
 
   /** Every directory that `name` has now, markers included. The one to lock is first. */
