@@ -68,7 +68,7 @@ test("a symlink left in the task's folder brings nothing of the host's in", asyn
   assert.match(await run("cat /local/token"), /No such file/);
   rmSync(`${taskDirectory}/secrets`, { recursive: true });
   symlinkSync(data, `${taskDirectory}/secrets`);
-  await assert.rejects(host.mountSecrets(`${taskDirectory}/secrets`), { code: /ENOTDIR|ELOOP/ });
+  await assert.rejects(host.mountSecrets(`${taskDirectory}/secrets`, 1), { code: /ENOTDIR|ELOOP/ });
 });
 
 test("files that a bind would hide fail the start instead of going missing", async () => {
@@ -80,7 +80,7 @@ test("files that a bind would hide fail the start instead of going missing", asy
 test("secrets are on one tmpfs, shared with the task, and gone once unmounted", async () => {
   const { taskDirectory, run } = allocation();
   const secrets = `${taskDirectory}/secrets`;
-  for (let call = 0; call < 2; call++) await host.mountSecrets(secrets);
+  for (let call = 0; call < 2; call++) await host.mountSecrets(secrets, 1);
   assert.equal(statfsSync(secrets).type, TMPFS_MAGIC);
   assert.equal(await sh(`grep -c ${secrets} /proc/self/mountinfo`), "1");
   writeFileSync(`${secrets}/key`, "hush");

@@ -72,8 +72,8 @@ export class LocalHost implements TaskHost {
     for (const [id, run] of this.#runs) if (run.hasEnded && !ids.has(id)) await run.acknowledge();
   }
 
-  async mountSecrets(directory: string): Promise<void> {
-    mountSecrets(directory);
+  async mountSecrets(directory: string, sizeMB: number): Promise<void> {
+    mountSecrets(directory, sizeMB);
   }
 
   async unmountSecrets(directory: string): Promise<void> {

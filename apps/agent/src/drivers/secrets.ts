@@ -5,16 +5,15 @@ import { syscall } from "@cgwarden/linux";
 const MS_NOSUID_NODEV_NOEXEC = 2 | 4 | 8;
 const MNT_DETACH = 2;
 const UMOUNT_NOFOLLOW = 8;
-const SIZE = "16m";
 
 /** Puts a tmpfs with the same owner and mode on `directory`, unless one is there. */
-export function mountSecrets(directory: string): void {
+export function mountSecrets(directory: string, sizeMB: number): void {
   // By descriptor, since the task's user can swap the folder for a symlink.
   const descriptor = openSync(directory, constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW);
   try {
     const { dev, uid, gid, mode } = fstatSync(descriptor);
     if (dev !== statSync(dirname(directory)).dev) return;
-    const options = `size=${SIZE},uid=${uid},gid=${gid},mode=${(mode & 0o7777).toString(8)}`;
+    const options = `size=${sizeMB}m,uid=${uid},gid=${gid},mode=${(mode & 0o7777).toString(8)}`;
     syscall("mount", "tmpfs", `/proc/self/fd/${descriptor}`, "tmpfs", MS_NOSUID_NODEV_NOEXEC, options);
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;

@@ -16,7 +16,7 @@ export interface TaskHost {
   /** Forgets each ended run that is not in `ids`. */
   retain(ids: ReadonlySet<string>): Promise<void>;
   /** Puts a tmpfs on an isolated task's `secrets` folder. Both calls may be repeated. */
-  mountSecrets(directory: string): Promise<void>;
+  mountSecrets(directory: string, sizeMB: number): Promise<void>;
   unmountSecrets(directory: string): Promise<void>;
   /** Something that the run's user should hear of, such as log lines that may be lost. */
   onNotice(listener: (id: string, message: string) => void): Release;

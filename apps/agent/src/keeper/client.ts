@@ -82,8 +82,8 @@ class KeeperClient implements Keeper {
     return this.#link.call("retain", [...ids]);
   }
 
-  mountSecrets(directory: string): Promise<void> {
-    return this.#link.call("mountSecrets", directory);
+  mountSecrets(directory: string, sizeMB: number): Promise<void> {
+    return this.#link.call("mountSecrets", directory, sizeMB);
   }
 
   unmountSecrets(directory: string): Promise<void> {

@@ -23,7 +23,7 @@ export interface Methods {
   start(task: TaskLaunch): { pid: number };
   recover(task: TaskLaunch, cgroupPids: readonly number[], wasOutputHeld: boolean): { pid: number } | undefined;
   retain(ids: readonly string[]): void;
-  mountSecrets(directory: string): void;
+  mountSecrets(directory: string, sizeMB: number): void;
   unmountSecrets(directory: string): void;
   signal(id: string, signal: NodeJS.Signals): void;
   killTree(id: string): void;

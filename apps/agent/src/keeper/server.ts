@@ -85,7 +85,7 @@ export class KeeperServer {
         await host.retain(new Set(ids));
         for (const id of this.#notices.keys()) if (host.find(id) === undefined) this.#notices.delete(id);
       },
-      mountSecrets: (directory) => host.mountSecrets(directory),
+      mountSecrets: (directory, sizeMB) => host.mountSecrets(directory, sizeMB),
       unmountSecrets: (directory) => host.unmountSecrets(directory),
       signal: (id, signal) => host.find(id)?.signal(signal),
       killTree: (id) => host.find(id)?.killTree(),

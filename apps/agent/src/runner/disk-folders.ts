@@ -9,6 +9,7 @@ import { makeFolder, type Owner, openFolder, replaceFile } from "./no-follow.ts"
 
 const OPEN_TO_ALL = 0o777;
 const READABLE = 0o755;
+const DEFAULT_SECRETS_MB = 16;
 const STICKY = 0o1000;
 
 /** Nomad's layout under `root`. A task's own folders belong to its user, where Nomad opens them to everyone. */
@@ -22,7 +23,7 @@ export function createFolders(
     join(pathOf(allocationId), folderName(task), "secrets");
   return {
     pathOf,
-    async build(allocationId, { task, user, isolated }) {
+    async build(allocationId, { task, user, isolated, secretsMB }) {
       const owner = await ownerFor(user);
       const allocation = folderName(allocationId);
       const own = `${allocation}/${folderName(task)}`;
@@ -40,7 +41,7 @@ export function createFolders(
       // No task can change what is above the last name of each path, and the last is never followed.
       for (const [path, mode, folderOwner] of layout) closeSync(makeFolder(join(root, path), mode, folderOwner));
       if (!isolated) return;
-      await host.mountSecrets(secretsOf(allocationId, task));
+      await host.mountSecrets(secretsOf(allocationId, task), secretsMB || DEFAULT_SECRETS_MB);
       const secrets = openFolder(secretsOf(allocationId, task));
       try {
         if (owner) fchownSync(secrets, owner.uid, owner.gid);

@@ -12,6 +12,8 @@ export interface TaskFolder {
   readonly task: string;
   readonly user?: string;
   readonly isolated: boolean;
+  /** The size of an isolated task's tmpfs, if the job sets one. */
+  readonly secretsMB?: number;
 }
 
 /** The allocations' folders on disk. Each call may be repeated. */

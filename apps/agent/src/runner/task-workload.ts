@@ -182,8 +182,8 @@ export class TaskWorkload {
   }
 
   #folder(): TaskFolder {
-    const { Name, User, Driver } = this.placed.task;
+    const { Name, User, Driver, Resources } = this.placed.task;
     const isolated = Driver === "exec";
-    return { task: Name, user: User || (isolated ? "nobody" : undefined), isolated };
+    return { task: Name, user: User || (isolated ? "nobody" : undefined), isolated, secretsMB: Resources.SecretsMB };
   }
 }
