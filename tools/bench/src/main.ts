@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import * as vm from "@cgwarden/vm";
 
-const usage = `Usage: pnpm bench [--list] [--layout NAME] [part of a name]...
+const usage = `Usage: pnpm bench [--list] [--layout NAME] [a name, or part of one]...
 
 Runs tools/bench/benchmarks/*.bench.ts one at a time. Exits 1 if one fails or misses a target.`;
 
@@ -19,8 +19,10 @@ await vm.command(async () => {
     console.log(values.help ? usage : all.map(nameOf).join("\n"));
     return 0;
   }
+  const matches = (name: string, part: string): boolean =>
+    all.map(nameOf).includes(part) ? name === part : name.includes(part);
   const chosen = all.filter(
-    (path) => positionals.length === 0 || positionals.some((part) => nameOf(path).includes(part)),
+    (path) => positionals.length === 0 || positionals.some((part) => matches(nameOf(path), part)),
   );
   if (chosen.length === 0) throw new vm.UsageError(`no benchmark matches; there are: ${all.map(nameOf).join(", ")}`);
 
