@@ -146,3 +146,13 @@ test("outside a deployment, health is judged by the migrate block when asked", a
   await rig.apply(allocationOf(task("t", "sleep"), { judgeByMigrate: true }), 10_100);
   expect(rig.state().health).toMatchObject({ deploymentId: "", healthy: true });
 });
+
+test("a burst of allocations begins over several turns, and one stopped meanwhile never starts", async () => {
+  const rig = await createRig();
+  const first = allocationOf(task("t", "sleep"));
+  const burst = Array.from({ length: 120 }, (_, index) => ({ ...first, ID: `a${index}` }));
+  for (const allocation of burst) rig.runner.apply(allocation);
+  expect(rig.events.length).toBe(50);
+  await rig.apply({ ...burst[119], DesiredStatus: "stop" }, 1000);
+  expect([rig.host.runs.length, rig.state("a119").ClientStatus]).toEqual([119, "complete"]);
+});

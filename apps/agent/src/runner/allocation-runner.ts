@@ -73,6 +73,7 @@ export class AllocationRunner implements RunningAllocation {
 
   /** Resumes what was under way, and lets new tasks start once `predecessors` have ended. */
   begin(predecessors: readonly Promise<void>[] = []): void {
+    if (this.#context.detached.aborted) return;
     for (const task of this.tasks) if (task.record.state.Events.length === 0) task.emit(events.received());
     if (this.tasks.every(({ record }) => record.progress === "held" && record.run === 0)) this.#refuseIfUnfit();
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) this.stop();

@@ -11,9 +11,10 @@ import type { AllocationRecord } from "./record.ts";
 import { groupRefusals } from "./refusals.ts";
 import { inheritedEnvironment } from "./task-environment.ts";
 import { events } from "./task-events.ts";
-import { createQueue } from "./waiting.ts";
+import { createPacer, createQueue } from "./waiting.ts";
 
 const STARTS_AT_ONCE = 4;
+const BEGINS_PER_TURN = 50;
 const DRIFT_CHECKS_PER_TURN = 20;
 
 export function createNodeRunner(options: RunnerOptions): NodeRunner {
@@ -27,6 +28,7 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     detached: detached.signal,
   };
   const runners = new Map<string, AllocationRunner>();
+  const pace = createPacer(BEGINS_PER_TURN);
   const leaving = new Set<AllocationRunner>();
   const stateListeners = new Set<AllocationListener["onState"]>();
   const eventListeners = new Set<AllocationListener["onEvent"]>();
@@ -81,7 +83,10 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     apply(allocation) {
       if (detached.signal.aborted) return;
       const runner = runners.get(allocation.ID);
-      if (!runner) return begin(add(allocation));
+      if (!runner) {
+        const added = add(allocation);
+        return pace(() => begin(added));
+      }
       runner.update(allocation);
       noteIfLeaving(runner);
     },

@@ -44,3 +44,22 @@ export function createQueue(width: number): <T>(step: () => Promise<T>) => Promi
     }
   };
 }
+
+/** Runs steps in order, at once while fewer than `perTurn` have run in this turn of the event loop. */
+export function createPacer(perTurn: number): (step: () => void) => void {
+  const backlog: (() => void)[] = [];
+  let left = perTurn;
+  function pace(step: () => void): void {
+    if (left === perTurn) setImmediate(nextTurn);
+    if (left === 0) backlog.push(step);
+    else {
+      left--;
+      step();
+    }
+  }
+  function nextTurn(): void {
+    left = perTurn;
+    for (const step of backlog.splice(0, perTurn)) pace(step);
+  }
+  return pace;
+}
