@@ -1,14 +1,15 @@
 import fs from "node:fs";
 import { type EventPort, type FilePort, type KernelPorts, systemClock } from "@cgwarden/core";
-import { bpf, openEventCounter, tryLock } from "@cgwarden/linux";
+import { bpf, openEventCounter, readControlFile, tryLock, writeControlFile } from "@cgwarden/linux";
 
 const { O_RDONLY, O_WRONLY, O_DIRECTORY, W_OK } = fs.constants;
 // With O_CREAT, a missing control file would give a misleading EACCES. Node takes a number here; its types do not.
 const EXISTING_ONLY = { encoding: "utf8", flag: O_WRONLY as unknown as string } as const;
 
 const files: FilePort = {
-  read: (path) => fs.readFileSync(path, "utf8"),
-  write: (path, text) => fs.writeFileSync(path, text, EXISTING_ONLY),
+  // Detection reads /proc, and must be able to say "no cgroups here" where the native code cannot load.
+  read: (path) => (path.startsWith("/proc/") ? fs.readFileSync(path, "utf8") : readControlFile(path)),
+  write: writeControlFile,
   writeBlocking: (path, text) =>
     new Promise((resolve, reject) =>
       fs.writeFile(path, text, EXISTING_ONLY, (error) => (error ? reject(error) : resolve())),
@@ -54,7 +55,7 @@ const events: EventPort = {
   },
 };
 
-/** The ports to the kernel that this process runs on. Nothing native is loaded until a lock, eventfd or filter is used. */
+/** The ports to the kernel that this process runs on. Native code is loaded on first use. */
 export function systemPorts(): KernelPorts {
   return {
     files,

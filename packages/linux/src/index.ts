@@ -1,4 +1,5 @@
 export { bpf, type Pointer } from "./bpf.ts";
+export { readControlFile, writeControlFile } from "./control-files.ts";
 export { tryLock } from "./lock.ts";
 export { type SyscallName, syscallNumber } from "./numbers.ts";
 export { sendDatagram } from "./socket.ts";
