@@ -349,6 +349,9 @@ importers:
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../core
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../fake-fs
       '@cgwarden/fingerprint':
         specifier: workspace:^
         version: link:../fingerprint
@@ -359,9 +362,6 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
-      '@cgwarden/fake-fs':
-        specifier: workspace:^
-        version: link:../fake-fs
       '@cgwarden/launcher':
         specifier: workspace:^
         version: link:../launcher
