@@ -32,7 +32,9 @@ const IDLE_WINDOW_MS = 60_000;
 /** The same requests to each agent. One runs at a time, as an idle Nomad would slow the other. */
 export async function compareAgents({ ours, nomad, tasks, rounds, targets }: Comparison): Promise<void> {
   const { floor } = await interleave({ floor: timeBareStart }, { rounds });
-  const [own, peer] = [await measure(await ours(), tasks, rounds), await measure(await nomad(), tasks, rounds)];
+  const own = await measure(await ours(), tasks, rounds);
+  console.error("cgwarden is measured; now Nomad.");
+  const peer = await measure(await nomad(), tasks, rounds);
   const row = (key: keyof Figures, name: string, unit: string) => ({
     measure: name,
     unit,

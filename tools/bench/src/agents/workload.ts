@@ -14,6 +14,9 @@ export interface JobShape {
   readonly config?: object;
 }
 
+/** Nomad charges its own helpers to a task on v1 and under `exec`, so the small jobs of the guests get room for them. */
+const FEW_TASKS = 20;
+
 let jobsMade = 0;
 
 export function jobOf({ count, script, type = "service", driver = "raw_exec", config }: JobShape): { ID: string } {
@@ -21,7 +24,7 @@ export function jobOf({ count, script, type = "service", driver = "raw_exec", co
     Name: "t",
     Driver: driver,
     Config: { command: BUSYBOX, args: ["sh", "-c", script], ...config },
-    Resources: { CPU: 10, MemoryMB: 10 },
+    Resources: { CPU: 10, MemoryMB: count > FEW_TASKS ? 10 : 128 },
     LogConfig: { MaxFiles: 1, MaxFileSizeMB: 1 },
   };
   const group = { Name: "g", Count: count, EphemeralDisk: { SizeMB: 10 }, Tasks: [task] };
