@@ -10,6 +10,7 @@ export interface Row {
 }
 
 function advantage({ ours, peer, moreIsBetter }: Row): number {
+  if (ours === peer) return 1;
   return moreIsBetter ? ours / peer : peer / ours;
 }
 

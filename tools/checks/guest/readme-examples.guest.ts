@@ -1,4 +1,4 @@
-// full: v2 v1
+// ci: v2
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bundle } from "@cgwarden/vm/bundle";
