@@ -1,3 +1,3 @@
 import { library } from "@cgwarden/config/tsup";
 
-export default library();
+export default library({ entry: ["src/index.ts", "src/internal.ts"] });

@@ -22,6 +22,6 @@ export { decimalAt, fieldOf, numberOf, parseDisk, parseLimit } from "./kernel/pa
 export { holdsBytes, type Present, type Setting } from "./kernel/settings.ts";
 export { freezeTimeout, killProcesses } from "./kernel/signals.ts";
 export { hostHasSwap, NO_SWAP_ACCOUNTING } from "./kernel/swap.ts";
-export { retry } from "./kernel/wait.ts";
-export { defined, mergeDisks } from "./limit-paths.ts";
+export { retry, Serial } from "./kernel/wait.ts";
+export { defined, mergeDisks, namedLimits } from "./limit-paths.ts";
 export type { ParentPath } from "./names.ts";

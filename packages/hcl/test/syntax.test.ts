@@ -6,7 +6,6 @@ import {
   expandBlocks,
   isMapping,
   LIMITS,
-  parseDuration,
   parseExpression,
   parseHcl,
   parseHcl1,
@@ -15,6 +14,7 @@ import {
   standardFunctions,
   type Value,
 } from "../src/index.ts";
+import { parseDuration } from "../src/internal.ts";
 import { problem } from "./support.ts";
 
 const source = (content: string | Uint8Array) => decodeSource(content, "test.hcl");

@@ -4,6 +4,18 @@ export const SECOND = 1e9;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
+/** The fields of a job that its scheduler fills in. */
+export const BOOKKEEPING = {
+  Status: "",
+  StatusDescription: "",
+  Stable: false,
+  Version: 0,
+  SubmitTime: 0,
+  CreateIndex: 0,
+  ModifyIndex: 0,
+  JobModifyIndex: 0,
+} as const;
+
 export const JOB = {
   Region: "global",
   Namespace: "default",
@@ -13,14 +25,7 @@ export const JOB = {
   NodePool: "default",
   Stop: false,
   ParentID: "",
-  Status: "",
-  StatusDescription: "",
-  Stable: false,
-  Version: 0,
-  SubmitTime: 0,
-  CreateIndex: 0,
-  ModifyIndex: 0,
-  JobModifyIndex: 0,
+  ...BOOKKEEPING,
 } as const;
 
 export function restartPolicy(jobType: string): RestartPolicy {

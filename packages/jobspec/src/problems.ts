@@ -1,4 +1,5 @@
-import { type Diagnostic, diagnose, HclError, HclLimitError, type Place } from "@cgwarden/hcl";
+import { type Diagnostic, HclError, HclLimitError, type Place } from "@cgwarden/hcl";
+import { diagnose } from "@cgwarden/hcl/internal";
 
 /** Everything found wrong with a job. `message` is ready to print. */
 export class JobError extends HclError {

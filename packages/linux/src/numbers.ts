@@ -19,6 +19,7 @@ const NUMBERS = {
   landlock_add_rule: [445, 445],
   landlock_create_ruleset: [444, 444],
   landlock_restrict_self: [446, 446],
+  madvise: [28, 233],
   memfd_create: [319, 279],
   mkdirat: [258, 34],
   mknodat: [259, 33],

@@ -1,6 +1,6 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readlink } from "node:fs/promises";
-import { codeOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
 import { AccessError } from "./access-error.ts";
 
 /** Names a file without opening it, so a FIFO cannot block and a device is not touched. Node has no constant for it. */
@@ -95,7 +95,7 @@ function escapes(path: string): AccessError {
 }
 
 function explain(error: unknown, path: string): unknown {
-  switch (codeOf(error)) {
+  switch (errnoOf(error)) {
     case "ENOENT":
       return new AccessError(404, `${path}: no such file or directory`);
     case "ENOTDIR":

@@ -1,7 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { type FileHandle, lstat, readdir } from "node:fs/promises";
 import { basename } from "node:path";
-import { codeOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
 import { isMissing, openFile, pathOf, withLocated } from "./confined.ts";
 import { FrameWriter, type Output, type StreamRequest } from "./stream.ts";
 
@@ -33,7 +33,7 @@ export function listFiles(root: string, path: string): Promise<FileInfo[]> {
       try {
         files.push(describe(name.toString(), await lstat(Buffer.concat([prefix, name]))));
       } catch (error) {
-        if (codeOf(error) !== "ENOENT") throw error;
+        if (errnoOf(error) !== "ENOENT") throw error;
       }
     }
     return files;

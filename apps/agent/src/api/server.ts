@@ -2,9 +2,10 @@ import { once } from "node:events";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { hostname } from "node:os";
+import { errnoOf } from "@cgwarden/core/internal";
 import { HostMeter } from "../access/host-stats.ts";
 import { UsageMeter } from "../access/usage-meter.ts";
-import { codeOf, messageOf, UserError } from "../model/errors.ts";
+import { messageOf, UserError } from "../model/errors.ts";
 import type { AgentContext } from "../service/context.ts";
 import { dispatch, type Service } from "./dispatch.ts";
 import { isLoopback } from "./guard/addresses.ts";
@@ -74,7 +75,7 @@ async function listen(server: Server, { address, port }: Agent["listening"]): Pr
     return server.address() as AddressInfo;
   } catch (error) {
     const reason =
-      codeOf(error) === "EADDRINUSE" ? "another program, perhaps an agent, has that port" : messageOf(error);
+      errnoOf(error) === "EADDRINUSE" ? "another program, perhaps an agent, has that port" : messageOf(error);
     throw new UserError(`Cannot serve the API on ${address}:${port}: ${reason}. See bind_addr and ports.http.`);
   }
 }

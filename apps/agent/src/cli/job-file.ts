@@ -1,4 +1,5 @@
-import { decodeSource, isJson, LIMITS, readLimited } from "@cgwarden/hcl";
+import { decodeSource, LIMITS } from "@cgwarden/hcl";
+import { isJson, readLimited } from "@cgwarden/hcl/internal";
 import { formatJob, type ParsedJob, parseJob } from "@cgwarden/jobspec";
 import { readProblem } from "../config/read-problem.ts";
 

@@ -1,11 +1,11 @@
-import { codeOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
 import { reportFailure } from "./failure.ts";
 import { printJobOutput } from "./job-file.ts";
 
 /** `job run --output FILE` with no other flags. Going round the flag parser saves a fifth of its time. */
 export async function printPlainJobOutput(path: string): Promise<void> {
   process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
+    if (errnoOf(error) !== "EPIPE") throw error;
   });
   await printJobOutput(path).catch((error) => {
     process.exitCode = reportFailure(error);

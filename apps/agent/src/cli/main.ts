@@ -1,5 +1,5 @@
+import { errnoOf } from "@cgwarden/core/internal";
 import { CommanderError } from "commander";
-import { codeOf } from "../model/errors.ts";
 import { EXIT_BAD_INPUT, reportFailure } from "./failure.ts";
 import { normalizeFlags } from "./nomad-flags.ts";
 import { buildProgram } from "./program.ts";
@@ -17,6 +17,6 @@ export async function main(words: readonly string[]): Promise<void> {
 
 /** The reader has gone, as `head` does. A command with tasks to stop listens for SIGPIPE; any other just ends. */
 function onOutputError(error: Error): void {
-  if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;
+  if (errnoOf(error) !== "EPIPE" && errnoOf(error) !== "EIO") throw error;
   if (!process.emit("SIGPIPE", "SIGPIPE")) process.exit();
 }

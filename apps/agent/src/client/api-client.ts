@@ -1,9 +1,10 @@
 import type { Agent, IncomingMessage } from "node:http";
+import { errnoOf } from "@cgwarden/core/internal";
 import { builtin } from "../api/builtin.ts";
 import { CHALLENGE_HEADER } from "../api/guard/token-proof.ts";
 import { CommandFailure, EXIT_BAD_INPUT, EXIT_FAILED } from "../cli/failure.ts";
 import { printable } from "../cli/terminal.ts";
-import { codeOf, messageOf } from "../model/errors.ts";
+import { messageOf } from "../model/errors.ts";
 import { findToken } from "./find-token.ts";
 import { type ConnectionOptions, resolveSettings, type Settings } from "./settings.ts";
 
@@ -80,7 +81,7 @@ export class ApiClient {
 
   unreachable(error: unknown): ApiFailure {
     const { address, tls } = this.#settings;
-    const code = codeOf(error) ?? "";
+    const code = errnoOf(error) ?? "";
     let hint = "Is it running? NOMAD_ADDR or --address says where it is.";
     if (code === "ECONNRESET")
       hint = tls ? "It may want NOMAD_CLIENT_CERT." : "It may have stopped, or may want https.";

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Diagnostic, decodeSource, diagnose, HclError, readLimited } from "@cgwarden/hcl";
+import { type Diagnostic, decodeSource, HclError } from "@cgwarden/hcl";
+import { diagnose, readLimited } from "@cgwarden/hcl/internal";
 import type { AgentConfig } from "./agent-config.ts";
 import { buildConfig } from "./build.ts";
 import { mergeSettings } from "./merge.ts";

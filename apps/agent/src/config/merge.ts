@@ -1,4 +1,4 @@
-import { diagnose } from "@cgwarden/hcl";
+import { diagnose } from "@cgwarden/hcl/internal";
 import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 

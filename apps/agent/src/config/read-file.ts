@@ -1,16 +1,5 @@
-import {
-  type Data,
-  type Diagnostic,
-  diagnose,
-  isJson,
-  type Member,
-  type Place,
-  parseHcl1,
-  parseJson,
-  quote,
-  type Source,
-  suggest,
-} from "@cgwarden/hcl";
+import { type Data, type Diagnostic, type Member, type Place, parseHcl1, parseJson, type Source } from "@cgwarden/hcl";
+import { diagnose, isJson, quote, suggest } from "@cgwarden/hcl/internal";
 import { BadSetting } from "./readers.ts";
 import { IGNORED, OPEN_BLOCKS, type Path, READERS, UNENFORCED } from "./settings.ts";
 

@@ -1,8 +1,9 @@
 import { networkInterfaces } from "node:os";
 import { resolve } from "node:path";
 import { type DeviceRule, InvalidInputError, parseCpuSet, parseDeviceRule } from "@cgwarden/core";
-import { type Data, formatNumber, isNumber, parseDuration, quote, suggest } from "@cgwarden/hcl";
-import { parseCapability } from "@cgwarden/jobspec";
+import { type Data, formatNumber, isNumber } from "@cgwarden/hcl";
+import { parseDuration, quote, suggest } from "@cgwarden/hcl/internal";
+import { parseCapability } from "@cgwarden/jobspec/internal";
 
 export type Reader<T> = (data: Data) => T;
 

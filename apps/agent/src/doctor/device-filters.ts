@@ -6,7 +6,8 @@ import {
   runDeviceProgram,
 } from "@cgwarden/bpf";
 import { type BpfPort, DEFAULT_DEVICE_RULES, type DeviceRule, formatDeviceRule, parseDeviceRule } from "@cgwarden/core";
-import { codeOf, messageOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
+import { messageOf } from "../model/errors.ts";
 import type { Reader } from "./reader.ts";
 
 /** One of the filters that must all allow a task's access to a device. */
@@ -48,8 +49,8 @@ export class DeviceFilterReader {
     try {
       return version === 2 ? this.#readPrograms(directory) : this.#readList(directory);
     } catch (error) {
-      if (codeOf(error) === "ENOENT") return [];
-      const reason = codeOf(error) === "EPERM" ? "listing them needs root" : messageOf(error);
+      if (errnoOf(error) === "ENOENT") return [];
+      const reason = errnoOf(error) === "EPERM" ? "listing them needs root" : messageOf(error);
       this.#reader.notChecked.add(`device filters: ${reason}`);
       return null;
     }

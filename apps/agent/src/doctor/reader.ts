@@ -1,5 +1,5 @@
 import type { FilePort } from "@cgwarden/core";
-import { codeOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
 
 /** Reads a tree that others are changing, and remembers what it was not allowed to see. */
 export class Reader {
@@ -42,7 +42,7 @@ export class Reader {
     try {
       return call();
     } catch (error) {
-      const code = codeOf(error);
+      const code = errnoOf(error);
       if (code === undefined) throw error;
       // The first two mean that it is gone. A threaded cgroup's processes are listed by its parent.
       if (!["ENOENT", "ENODEV", "EOPNOTSUPP", "ENOTSUP"].includes(code)) {

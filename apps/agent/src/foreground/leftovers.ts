@@ -4,9 +4,9 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { CgroupBackend } from "@cgwarden/core";
+import { errnoOf } from "@cgwarden/core/internal";
 import { tryLock } from "@cgwarden/linux";
 import { unmountSecrets } from "../drivers/secrets.ts";
-import { codeOf } from "../model/errors.ts";
 
 // `kill -9` gives `run` no chance to clean up, so it marks what it makes, and the next start clears what has no owner.
 
@@ -99,7 +99,7 @@ function subfolders(path: string): string[] {
 
 function ignoring(...codes: string[]): (error: unknown) => undefined {
   return (error) => {
-    if (!codes.includes(codeOf(error) ?? "")) throw error;
+    if (!codes.includes(errnoOf(error) ?? "")) throw error;
     return undefined;
   };
 }

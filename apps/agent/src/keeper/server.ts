@@ -1,6 +1,8 @@
 import type { Socket } from "node:net";
 import type { LocalHost } from "../drivers/local-host.ts";
 import type { Run } from "../drivers/run.ts";
+import { BurstWatch } from "../memory/bursts.ts";
+import { handBackMemory } from "../memory/hand-back.ts";
 import { type Methods, type Opening, PROTOCOL_VERSION, type Request, receive, send } from "./protocol.ts";
 import { Sessions } from "./sessions.ts";
 
@@ -9,6 +11,7 @@ type Handlers = {
 };
 
 const MOST_KEPT_NOTICES = 8;
+const BURST_RUNS = 100;
 
 /** Serves a `LocalHost` to the agent. A run's events go to the connection that last asked for the run. */
 export class KeeperServer {
@@ -19,6 +22,7 @@ export class KeeperServer {
   readonly #awaited = new WeakSet<Run>();
   /** Notices that came while no agent followed their run. */
   readonly #notices = new Map<string, string[]>();
+  readonly #bursts = new BurstWatch(BURST_RUNS, handBackMemory);
   readonly #onAgentGone: () => void;
 
   constructor(host: LocalHost, onAgentGone: () => void) {
@@ -95,6 +99,7 @@ export class KeeperServer {
         await host.find(id)?.acknowledge();
         this.#followers.delete(id);
         this.#notices.delete(id);
+        this.#bursts.count(1);
       },
       exec: async (id, request, number) => {
         const session = await host.find(id)?.exec(request);

@@ -32,14 +32,3 @@ function unlimited({ major, minor }: IoDeviceLimits): IoDeviceLimits {
   const rates = { readBytesPerSecond: "max", writeBytesPerSecond: "max" } as const;
   return { major, minor, ...rates, readOpsPerSecond: "max", writeOpsPerSecond: "max" };
 }
-
-/** The path of each limit that is set, such as `memory.maxBytes` or `cores`. */
-export function limitPaths(limits: Limits): string[] {
-  return Object.entries(limits).flatMap(([name, value]) =>
-    isSection(value) ? Object.keys(value).map((field) => `${name}.${field}`) : [name],
-  );
-}
-
-function isSection(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}

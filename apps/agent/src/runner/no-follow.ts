@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf, UserError } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
+import { messageOf, UserError } from "../model/errors.ts";
 
 // The agent, often root, writes where tasks can plant symbolic links, so nothing here follows one.
 
@@ -38,7 +39,7 @@ export function makeFolder(path: string, mode: number, owner?: Owner): number {
   try {
     mkdirSync(path, 0o700);
   } catch (error) {
-    if (codeOf(error) === "EEXIST") return openFolder(path);
+    if (errnoOf(error) === "EEXIST") return openFolder(path);
     throw error;
   }
   const descriptor = openFolder(path);
@@ -67,7 +68,7 @@ export function replaceFile(place: FilePlace, content: string, mode: number, own
     renameSync(within(draft), within(place.name));
   } catch (error) {
     rmSync(within(draft), { force: true });
-    const code = codeOf(error);
+    const code = errnoOf(error);
     const cause = code === "ENOTDIR" || code === "ELOOP" ? "a folder on the way is a symbolic link or a file" : code;
     const path = join(place.base, place.folders, place.name);
     throw new UserError(`cannot write template ${path}: ${cause ?? messageOf(error)}`, { cause: error });

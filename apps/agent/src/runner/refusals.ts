@@ -1,4 +1,5 @@
 import { type DeviceRule, formatDeviceRule, type Limits, type UnsupportedLimit } from "@cgwarden/core";
+import { namedLimits } from "@cgwarden/core/internal";
 import {
   type DriverConfig,
   findUnsupported,
@@ -10,7 +11,6 @@ import {
 import { messageOf } from "../model/errors.ts";
 import { findDisk } from "./disks.ts";
 import { forbiddenCapabilities } from "./isolation.ts";
-import { limitPaths } from "./limit-changes.ts";
 import type { RunnerOptions } from "./options.ts";
 import { requestedResources } from "./placed-task.ts";
 import { describeUnenforced } from "./task-events.ts";
@@ -36,7 +36,7 @@ export function unenforceable(settings: Settings, task: Task, limits: Limits): U
   const { cgroups, unavailable } = settings.enforcement;
   if (!usesCgroup(settings, task)) return [];
   if (cgroups) return cgroups.unsupported(limits);
-  return unavailable === undefined ? [] : limitPaths(limits).map((limit) => ({ limit, reason: unavailable }));
+  return unavailable === undefined ? [] : namedLimits(limits).map((limit) => ({ limit, reason: unavailable }));
 }
 
 function taskRefusals(settings: Settings, task: Task): string[] {

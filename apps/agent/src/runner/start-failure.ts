@@ -1,5 +1,5 @@
 import { CoresUnavailableError, KernelError } from "@cgwarden/core";
-import { codeOf } from "../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
 
 const PASSING = new Set([
   "EAGAIN",
@@ -18,5 +18,5 @@ const PASSING = new Set([
 
 /** Whether starting again could go better. A missing command or an impossible limit would only fail again. */
 export function mayPass(error: unknown): boolean {
-  return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(codeOf(error) ?? "");
+  return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(errnoOf(error) ?? "");
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Cgroup, CgroupBackend, Drift, Limits, Membership, Release } from "@cgwarden/core";
-import { codeOf } from "../model/errors.ts";
+import { errnoOf, Serial } from "@cgwarden/core/internal";
 import { liftingDropped } from "./limit-changes.ts";
 
 /** The one owner of a task's cgroup. It lasts across restarts, so the task keeps its cores and its counters. */
@@ -8,12 +8,12 @@ export class TaskCgroup {
   readonly #backend: CgroupBackend;
   readonly #name: string;
   readonly #onOomKill: () => void;
+  readonly #turns = new Serial();
   #group: Cgroup | undefined;
   #limits: Limits = {};
   /** A change failed, or an earlier agent may have died in one, so the group can have limits that `#limits` lacks. */
   #inDoubt = false;
   #stopWatching: Release | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(backend: CgroupBackend, name: string, onOomKill: () => void) {
     this.#backend = backend;
@@ -31,7 +31,7 @@ export class TaskCgroup {
 
   /** Takes over the group that an earlier agent left, if there is one. */
   reopen(limits: Limits): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       if (this.#group) return;
       this.#inDoubt = true;
       this.#hold(await this.#backend.open(this.#name), limits);
@@ -40,7 +40,7 @@ export class TaskCgroup {
 
   /** Before every start: the group exists, is empty, and has the limits wanted by now. */
   prepare(wanted: () => Limits): Promise<Cgroup> {
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       const limits = wanted();
       const isNew = !this.#group;
       const group = this.#group ?? (await this.#create(limits));
@@ -53,7 +53,7 @@ export class TaskCgroup {
 
   /** Returns whether anything had to change. */
   update(wanted: () => Limits): Promise<boolean> {
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       if (!this.#group) return false;
       const limits = wanted();
       if (isDeepStrictEqual(limits, this.#limits)) return false;
@@ -68,7 +68,7 @@ export class TaskCgroup {
 
   /** Puts back the group, its limits and the main process, which `livePid` gives for as long as it lives. */
   repair(wanted: () => Limits, livePid: () => number | undefined): Promise<Drift[]> {
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       if (livePid() === undefined) return [];
       const group = this.#group ?? (await this.#create(wanted()));
       const drift = await this.#converge(group, this.#inDoubt ? wanted() : this.#limits);
@@ -80,11 +80,11 @@ export class TaskCgroup {
 
   /** Runs `start` while no update can move the group, as a change of cores does. */
   admit<T>(start: (membership: Membership | undefined) => Promise<T>): Promise<T> {
-    return this.#inTurn(() => start(this.#group?.membership));
+    return this.#turns.run(() => start(this.#group?.membership));
   }
 
   destroy(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       await this.#group?.destroy();
       this.#hold(undefined, {});
     });
@@ -102,7 +102,7 @@ export class TaskCgroup {
       group = await this.#backend.create(this.#name, limits);
       this.#inDoubt = false;
     } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
+      if (errnoOf(error) !== "EEXIST") throw error;
       // Opening removes one that is too unfinished to use.
       group = (await this.#backend.open(this.#name)) ?? (await this.#backend.create(this.#name, limits));
       this.#inDoubt = true;
@@ -134,12 +134,6 @@ export class TaskCgroup {
     this.#stopWatching = countsKills ? group?.on("oomKill", this.#onOomKill) : undefined;
     return group;
   }
-
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(step, step);
-    this.#turn = result;
-    return result;
-  }
 }
 
 async function bringBack(group: Cgroup, livePid: () => number | undefined): Promise<boolean> {
@@ -149,7 +143,7 @@ async function bringBack(group: Cgroup, livePid: () => number | undefined): Prom
   try {
     await group.addProcess(pid);
   } catch (error) {
-    if (codeOf(error) === "ESRCH") return false;
+    if (errnoOf(error) === "ESRCH") return false;
     throw error;
   }
   // A process that has just exited is in no list, before the move or after.

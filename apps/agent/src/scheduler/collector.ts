@@ -1,6 +1,7 @@
 import type { Release } from "@cgwarden/core";
+import { Serial } from "@cgwarden/core/internal";
 import type { NodeRunner } from "../model/node-runner.ts";
-import { expiredJobs, GRACE_MS, removeJob, trimJob } from "./apply/garbage.ts";
+import { expiredJobs, GRACE_MS, removeSomeJobs, trimJob } from "./apply/garbage.ts";
 import { amend, type World } from "./apply/world.ts";
 import type { Transactions } from "./state/transactions.ts";
 
@@ -21,7 +22,7 @@ interface Parts {
 /** Keeps disk and memory bounded. Folders go as soon as there are too many; records go in a periodic sweep. */
 export class Collector {
   readonly #parts: Parts;
-  #turn: Promise<void> = Promise.resolve();
+  readonly #turns = new Serial();
   #trimQueued = false;
   #timer: Release | undefined;
   #changedAtMs = 0;
@@ -39,22 +40,25 @@ export class Collector {
     this.#arm(settings);
     if (this.#trimQueued || world.tables.uncollected.size <= settings.maxAllocations) return;
     this.#trimQueued = true;
-    this.#inTurn(() => {
-      this.#trimQueued = false;
-      return this.#removeFolders(this.#excess(settings.maxAllocations));
-    }).catch(onError);
+    this.#turns
+      .run(() => {
+        this.#trimQueued = false;
+        return this.#removeFolders(this.#excess(settings.maxAllocations));
+      })
+      .catch(onError);
   }
 
   sweep(everything: boolean): Promise<void> {
     const { world, transactions, settings } = this.#parts;
     const { tables, clock } = world;
-    return this.#inTurn(async () => {
+    return this.#turns.run(async () => {
       const expired = expiredJobs(tables, clock.now(), everything);
       const owned = expired.flatMap((head) => [...tables.of(head).allocations.keys()]);
       const excess = this.#excess(everything ? 0 : (settings?.maxAllocations ?? Infinity));
       await this.#removeFolders(new Set([...excess, ...owned.filter((id) => tables.uncollected.has(id))]));
+      let isMoreLeft = expired.length > 0;
+      while (isMoreLeft) isMoreLeft = await transactions.run(() => removeSomeJobs(tables, clock.now(), everything));
       await transactions.run(() => {
-        for (const head of expiredJobs(tables, clock.now(), everything)) removeJob(tables, head);
         for (const head of [...tables.all.jobs.values()]) trimJob(tables, head, clock.now(), everything);
       });
     });
@@ -63,7 +67,7 @@ export class Collector {
   async close(): Promise<void> {
     this.#closed = true;
     this.#timer?.();
-    await this.#turn;
+    await this.#turns.run(async () => {});
   }
 
   #excess(kept: number): string[] {
@@ -97,11 +101,5 @@ export class Collector {
       const changed = world.clock.now() - this.#changedAtMs < GRACE_MS;
       if (!swept || !settled || changed || finished) this.#arm(settings);
     });
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 }

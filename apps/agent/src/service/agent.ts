@@ -5,6 +5,7 @@ import { fingerprintHost } from "@cgwarden/fingerprint";
 import { startApi } from "../api/server.ts";
 import type { AgentConfig } from "../config/agent-config.ts";
 import { connectKeeper } from "../keeper/client.ts";
+import { handBackMemory } from "../memory/hand-back.ts";
 import { UserError } from "../model/errors.ts";
 import type { NodeRunner } from "../model/node-runner.ts";
 import { createFolders } from "../runner/disk-folders.ts";
@@ -77,7 +78,7 @@ async function openNode(given: AgentConfig, flags: AgentFlags, log: Log, defer: 
   const dev = flags.dev ?? false;
   const { dataDir, stateDir, allocDir, release } = claimDataFolder(given, dev);
   defer(release);
-  const store = await openLmdbStore(stateDir);
+  const store = await openLmdbStore(stateDir, handBackMemory);
   defer(() => store.close());
   const host = fingerprintHost();
   const enforcement = await openTree(given, flags, host, log);

@@ -5,6 +5,7 @@ import {
   existsSync,
   fsyncSync,
   openSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -13,9 +14,11 @@ import { appendFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { RootDatabase } from "lmdb";
+import { BurstWatch } from "../memory/bursts.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { MIB } from "../model/units.ts";
 import { inspectStore } from "./inspect.ts";
+import { dropMappedPages } from "./mapped-pages.ts";
 import { decodeRecord, encodeRecord, FORMAT_KEY, STORE_FORMAT } from "./record-format.ts";
 import type { Change, Store, Table } from "./store.ts";
 
@@ -23,6 +26,8 @@ export const STORE_FILE = "cgwarden.mdb";
 
 /** Claimed ahead, so that a job that has filled the disk can still be stopped. */
 const HEADROOM_BYTES = MIB;
+/** About what a hundred short tasks write. */
+const BURST_ROWS = 500;
 
 type Database = RootDatabase<string, string>;
 
@@ -56,15 +61,15 @@ async function createStore(directory: string, path: string): Promise<void> {
   closeSync(folder);
 }
 
-/** Opens or makes the store in `directory`, which the caller has locked. */
-export async function openLmdbStore(directory: string): Promise<Store> {
+/** Opens or makes the store in `directory`, which the caller has locked. `onLull` is called after a burst of writes. */
+export async function openLmdbStore(directory: string, onLull: () => void = () => {}): Promise<Store> {
   const path = join(directory, STORE_FILE);
   try {
     if (existsSync(path)) {
       accessSync(path, constants.R_OK | constants.W_OK);
       await inspectStore(path);
     } else await createStore(directory, path);
-    return new LmdbStore(path, openDatabase(path));
+    return new LmdbStore(path, openDatabase(path), onLull);
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(`Cannot open the store ${path}: ${messageOf(error)}`, { cause: error });
@@ -75,14 +80,21 @@ class LmdbStore implements Store {
   readonly #path: string;
   readonly #database: Database;
   readonly #queue: Write[] = [];
+  readonly #bursts: BurstWatch;
   #writing: Promise<void> | undefined;
   /** Never more than there is: it ignores the pages that LMDB reuses. */
   #headroomBytes = 0;
   #closed = false;
 
-  constructor(path: string, database: Database) {
+  constructor(path: string, database: Database, onLull: () => void) {
     this.#path = path;
     this.#database = database;
+    const realPath = realpathSync(path);
+    this.#bursts = new BurstWatch(BURST_ROWS, () => {
+      // A commit runs on another thread, and remaps the file when it grows.
+      if (!this.#writing) dropMappedPages(realPath);
+      onLull();
+    });
   }
 
   get(table: Table, key: string): unknown {
@@ -104,6 +116,7 @@ class LmdbStore implements Store {
         const name = `${table}/${key}`;
         return [name, value === undefined ? undefined : encodeRecord(name, value)] as const;
       });
+      this.#bursts.count(rows.length);
       this.#queue.push({ rows, resolve, reject });
       this.#writing ??= Promise.resolve().then(() => this.#drain());
     });
@@ -111,6 +124,7 @@ class LmdbStore implements Store {
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#bursts.close();
     await this.#writing;
     await this.#database.close();
   }

@@ -1,4 +1,4 @@
-import { quote, regexProblem, suggest } from "@cgwarden/hcl";
+import { quote, regexProblem, suggest } from "@cgwarden/hcl/internal";
 import type { Affinity, Constraint, JobType, List, Spread } from "../job.ts";
 import { parseVersionRange } from "../runtime/version.ts";
 import type { Reporter } from "./reporter.ts";

@@ -1,4 +1,4 @@
-import { quote, suggest } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import { type Problems, placeOf } from "../problems.ts";
 
 /** Reports problems within one job, group or task, which each message names. */

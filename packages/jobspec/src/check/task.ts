@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { posix } from "node:path";
-import { quote, suggest } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import { checkDriverConfig, isSupportedDriver } from "../driver/read.ts";
 import type { JobType, Resources, StringMap, Task, TaskGroup, Template } from "../job.ts";
 import { checkPlacement } from "./placement.ts";

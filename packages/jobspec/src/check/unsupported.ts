@@ -1,4 +1,5 @@
-import { type Diagnostic, quote, suggest } from "@cgwarden/hcl";
+import type { Diagnostic } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import { DRIVERS, isSupportedDriver, UNSUPPORTED_SETTINGS } from "../driver/read.ts";
 import type { Job, NetworkResource, Task, TaskGroup } from "../job.ts";
 import { Problems, placeOf } from "../problems.ts";

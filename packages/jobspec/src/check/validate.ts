@@ -1,4 +1,5 @@
-import { type Diagnostic, quote } from "@cgwarden/hcl";
+import type { Diagnostic } from "@cgwarden/hcl";
+import { quote } from "@cgwarden/hcl/internal";
 import type { Job, JobType, TaskGroup } from "../job.ts";
 import { Problems } from "../problems.ts";
 import { checkPlacement } from "./placement.ts";

@@ -1,5 +1,5 @@
 import { type DeviceRule, InvalidInputError, parseDeviceRule } from "@cgwarden/core";
-import { quote, suggest } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import { Reporter } from "../check/reporter.ts";
 import type { Task } from "../job.ts";
 import { Problems, placeOf, setPlace } from "../problems.ts";
@@ -14,10 +14,8 @@ export const DRIVERS = ["raw_exec", "exec"] as const;
 /** Nomad's `raw_exec` has these; `findUnsupported` refuses them. */
 export const UNSUPPORTED_SETTINGS = ["cgroup_v1_override", "cgroup_v2_override", "denied_envvars"];
 
-const COMMON = [
-  "command",
-  "args",
-  "work_dir",
+/** The settings that go to the task's cgroup, and so can change while it runs. */
+export const LIMIT_SETTINGS: readonly string[] = [
   "pids_limit",
   "cpu_hard_limit",
   "cpu_cfs_period",
@@ -27,6 +25,7 @@ const COMMON = [
   "io_limit",
   "device_rules",
 ];
+const COMMON = ["command", "args", "work_dir", ...LIMIT_SETTINGS];
 const SETTINGS = {
   raw_exec: [...COMMON, "oom_score_adj", ...UNSUPPORTED_SETTINGS],
   exec: [...COMMON, "cap_add", "cap_drop", "pid_mode", "ipc_mode"],

@@ -1,4 +1,4 @@
-import { quote, suggest } from "@cgwarden/hcl";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import type { Reporter } from "../check/reporter.ts";
 import type { Block } from "../job.ts";
 import { LargeInteger } from "../large-integer.ts";

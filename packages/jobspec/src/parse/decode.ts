@@ -2,8 +2,6 @@ import {
   type Attribute,
   type Block,
   type Body,
-  charge,
-  diagnose,
   evaluate,
   expandBlocks,
   formatNumber,
@@ -12,14 +10,12 @@ import {
   isNumber,
   isSequence,
   type Place,
-  parseDuration,
-  quote,
   type Scope,
   type ScopedBlock,
-  suggest,
   type Type,
   type Value,
 } from "@cgwarden/hcl";
+import { charge, diagnose, parseDuration, quote, suggest } from "@cgwarden/hcl/internal";
 import { LargeInteger, plainNumber } from "../large-integer.ts";
 import { type Problems, setPlace } from "../problems.ts";
 import { blank, type Field, type Fields, type Struct, type ValueType } from "../schema/fields.ts";

@@ -1,14 +1,5 @@
-import {
-  fileFunctions,
-  objectValue,
-  parseHcl,
-  quote,
-  type Reference,
-  Scope,
-  type Source,
-  standardFunctions,
-  suggest,
-} from "@cgwarden/hcl";
+import { fileFunctions, parseHcl, type Reference, Scope, type Source, standardFunctions } from "@cgwarden/hcl";
+import { objectValue, quote, suggest } from "@cgwarden/hcl/internal";
 import { Problems } from "../problems.ts";
 import type { Fields } from "../schema/fields.ts";
 import { job } from "../schema/job.ts";

@@ -1,15 +1,5 @@
-import {
-  type Data,
-  diagnose,
-  isNumber,
-  LIMITS,
-  type Place,
-  parseDuration,
-  parseJson,
-  quote,
-  type Source,
-  suggest,
-} from "@cgwarden/hcl";
+import { type Data, isNumber, LIMITS, type Place, parseJson, type Source } from "@cgwarden/hcl";
+import { diagnose, parseDuration, quote, suggest } from "@cgwarden/hcl/internal";
 import { LargeInteger, plainNumber } from "../large-integer.ts";
 import { JobError, Problems, placeOf, setPlace, withPlaces } from "../problems.ts";
 import { blank, type Field, type Fields, isEmpty, isFields, type Struct, type ValueType } from "../schema/fields.ts";

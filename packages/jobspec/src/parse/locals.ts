@@ -1,13 +1,5 @@
-import {
-  type Attribute,
-  type Block,
-  evaluate,
-  objectValue,
-  quote,
-  type Scope,
-  suggest,
-  type Value,
-} from "@cgwarden/hcl";
+import { type Attribute, type Block, evaluate, type Scope, type Value } from "@cgwarden/hcl";
+import { objectValue, quote, suggest } from "@cgwarden/hcl/internal";
 import type { Problems } from "../problems.ts";
 import { checkShape } from "./variables.ts";
 

@@ -1,4 +1,5 @@
-import { decodeSource, HclError, isJson } from "@cgwarden/hcl";
+import { decodeSource, HclError } from "@cgwarden/hcl";
+import { isJson } from "@cgwarden/hcl/internal";
 import type { ParsedJob } from "../job.ts";
 import { JobError } from "../problems.ts";
 import { readHclJob } from "./hcl.ts";

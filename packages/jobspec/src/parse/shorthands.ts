@@ -1,4 +1,5 @@
-import { charge, type ScopedBlock } from "@cgwarden/hcl";
+import type { ScopedBlock } from "@cgwarden/hcl";
+import { charge } from "@cgwarden/hcl/internal";
 import { type Problems, placeOf, setPlace } from "../problems.ts";
 import { secret, vault } from "../schema/access.ts";
 import { attribute, blank, block, blocks, type Fields, label, type Struct } from "../schema/fields.ts";

@@ -5,20 +5,17 @@ import {
   dataValue,
   decodeSource,
   evaluate,
-  isJson,
-  objectValue,
   type Place,
   parseExpression,
   parseHcl,
   parseJson,
-  quote,
   readType,
   type Scope,
-  suggest,
   type Type,
   typeOf,
   type Value,
 } from "@cgwarden/hcl";
+import { isJson, objectValue, quote, suggest } from "@cgwarden/hcl/internal";
 import type { Problems } from "../problems.ts";
 import { checkLabels } from "./decode.ts";
 

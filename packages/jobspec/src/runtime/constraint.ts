@@ -1,4 +1,4 @@
-import { regexMatches } from "@cgwarden/hcl";
+import { regexMatches } from "@cgwarden/hcl/internal";
 import type { Constraint } from "../job.ts";
 import type { Resolver } from "./interpolate.ts";
 import { inVersionRange } from "./version.ts";

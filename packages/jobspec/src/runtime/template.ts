@@ -1,4 +1,4 @@
-import { quote } from "@cgwarden/hcl";
+import { quote } from "@cgwarden/hcl/internal";
 import type { Template } from "../job.ts";
 import { JobError } from "../problems.ts";
 import type { Resolver } from "./interpolate.ts";

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { codeOf, UserError } from "../../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
+import { UserError } from "../../model/errors.ts";
 import { builtin } from "../builtin.ts";
 
 const SHORTEST_TOKEN = 16;
@@ -10,7 +11,7 @@ export function ensureToken(path: string): string {
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
+    if (errnoOf(error) !== "ENOENT") throw error;
     return createToken(path);
   }
   try {

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import { formatCpuSet, type LockPort, type Release } from "@cgwarden/core";
-import { codeOf, messageOf } from "../../model/errors.ts";
+import { errnoOf } from "@cgwarden/core/internal";
+import { messageOf } from "../../model/errors.ts";
 import { type Finding, shellWord } from "../finding.ts";
 import type { Reader } from "../reader.ts";
 import { directoryFor, type Task, type Tree } from "../tree.ts";
@@ -86,7 +87,7 @@ function findUnheld(tree: Tree, tasks: readonly Task[], reader: Reader, locks: L
       `leaked cgroups in ${tree.name}: another process is changing the tree, or is stopped holding its lock`,
     );
   } catch (error) {
-    const reason = codeOf(error) === "ENOENT" ? "the tree is changing" : messageOf(error);
+    const reason = errnoOf(error) === "ENOENT" ? "the tree is changing" : messageOf(error);
     reader.notChecked.add(`leaked cgroups in ${tree.name}: ${reason}`);
   } finally {
     for (const release of held) release?.();

@@ -10,6 +10,8 @@ const FINISHED_JOB_AGE_MS = 4 * 3_600_000;
 const FINISHED_RECORDS_KEPT = 500;
 const HISTORY_KEPT = 10;
 const VERSIONS_KEPT = 6;
+/** LMDB never frees the pages that its largest write needed. */
+const REMOVALS_PER_WRITE = 100;
 
 /** The finished jobs that go now. With `everything`, age and number do not matter. */
 export function expiredJobs(tables: Tables, nowMs: number, everything: boolean): JobHead[] {
@@ -26,8 +28,17 @@ export function expiredJobs(tables: Tables, nowMs: number, everything: boolean):
     });
 }
 
+/** Removes expired jobs until one write is full, and returns whether it was. */
+export function removeSomeJobs(tables: Tables, nowMs: number, everything: boolean): boolean {
+  const editsBefore = tables.edits.length;
+  return expiredJobs(tables, nowMs, everything).some((head) => {
+    removeJob(tables, head);
+    return tables.edits.length - editsBefore >= REMOVALS_PER_WRITE;
+  });
+}
+
 /** Removes every record of a job, unless an allocation of it still has a folder. */
-export function removeJob(tables: Tables, head: JobHead): void {
+function removeJob(tables: Tables, head: JobHead): void {
   const rows = tables.of(head);
   if ([...rows.allocations.values()].some(({ collected }) => !collected)) return;
   for (const table of Object.keys(rows) as TableName[]) {

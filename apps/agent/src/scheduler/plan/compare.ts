@@ -1,30 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
+import { BOOKKEEPING, LIMIT_SETTINGS } from "@cgwarden/jobspec/internal";
 
 /** What a new version asks of a running allocation: nothing of its tasks, new limits, or a replacement. */
 export type ChangeKind = "none" | "limits" | "destructive";
-
-const LIMIT_KEYS = new Set([
-  "pids_limit",
-  "cpu_hard_limit",
-  "cpu_cfs_period",
-  "memory_high",
-  "memory_swap",
-  "oom_kill_group",
-  "io_limit",
-  "device_rules",
-]);
-
-const BOOKKEEPING = {
-  Status: "",
-  StatusDescription: "",
-  Stable: false,
-  Version: 0,
-  SubmitTime: 0,
-  CreateIndex: 0,
-  ModifyIndex: 0,
-  JobModifyIndex: 0,
-};
 
 function isEmpty(value: unknown): boolean {
   return value === null || value === undefined || (typeof value === "object" && Object.keys(value).length === 0);
@@ -46,7 +25,7 @@ function byTask(group: TaskGroup, pick: (task: TaskGroup["Tasks"][number]) => un
 }
 
 function configPart(config: Readonly<Record<string, unknown>> | null, limits: boolean): unknown {
-  return Object.fromEntries(Object.entries(config ?? {}).filter(([key]) => LIMIT_KEYS.has(key) === limits));
+  return Object.fromEntries(Object.entries(config ?? {}).filter(([key]) => LIMIT_SETTINGS.includes(key) === limits));
 }
 
 /** All that is fixed when a task starts. */

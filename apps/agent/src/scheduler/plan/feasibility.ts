@@ -1,12 +1,5 @@
-import {
-  type Constraint,
-  describeConstraint,
-  type Job,
-  meetsConstraint,
-  type Resolver,
-  resolveTarget,
-  type TaskGroup,
-} from "@cgwarden/jobspec";
+import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
+import { describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
 import type { LocalNode } from "../local-node.ts";
 import type { PlacementFailure } from "../records.ts";
 import type { Shortage } from "./usage.ts";
