@@ -1,8 +1,10 @@
 // ci: v2 v1
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { test } from "node:test";
 import { cgroupVersion, run, sh, start, tempDir } from "@cgwarden/vm/guest";
-import { jobOf, NO_RETRIES, runCommand, shellTask, taskCgroups } from "./run-jobs.ts";
+import { jobOf, NO_RETRIES, runCommand, shellTask } from "./run-jobs.ts";
+import { taskCgroups } from "./service/agent-support.ts";
 
 const own = (controller, file) =>
   cgroupVersion === 2
@@ -56,10 +58,10 @@ test("two runs at once never share a reserved core or remove each other's cgroup
   for (const each of runs) await each.waitForOutput(/Cpus_allowed_list:\s*\d+\n/);
   const [first, second] = runs.map((each) => /Cpus_allowed_list:\s*(\d+)\n/.exec(each.output())[1]);
   assert.notEqual(first, second);
-  assert.equal(new Set(taskCgroups()).size, 2);
+  assert.equal(new Set((await taskCgroups()).map((path) => basename(path))).size, 2);
   await runs[0].stop("SIGINT");
-  assert.equal(new Set(taskCgroups()).size, 1);
+  assert.equal(new Set((await taskCgroups()).map((path) => basename(path))).size, 1);
   assert.doesNotMatch(runs[1].output(), /Terminated/);
   await runs[1].stop("SIGINT");
-  assert.deepEqual(taskCgroups(), []);
+  assert.deepEqual(await taskCgroups(), []);
 });

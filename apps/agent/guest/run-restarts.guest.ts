@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { cgroupVersion, sh, start, tempDir } from "@cgwarden/vm/guest";
-import { jobOf, runCommand, shellTask, taskCgroups } from "./run-jobs.ts";
+import { jobOf, runCommand, shellTask } from "./run-jobs.ts";
+import { taskCgroups } from "./service/agent-support.ts";
 
 const restart = (attempts, interval, delay, mode) => `restart {
   attempts = ${attempts}
@@ -53,5 +54,5 @@ test("for 30 s of restarts, rescheduling and core churn, each run has its limits
   assert.match(output, /\[plain] ok/);
   assert.match(output, /\[filtered] .*outside: Operation not permitted/);
   assert.ok(count(output, "pinned: Received") >= 2, output);
-  assert.deepEqual(taskCgroups(), []);
+  assert.deepEqual(await taskCgroups(), []);
 });

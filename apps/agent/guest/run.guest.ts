@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { cgroupVersion, run, sh, start, waitFor } from "@cgwarden/vm/guest";
-import { jobOf, NO_RETRIES, runCommand, shellTask, taskCgroups } from "./run-jobs.ts";
+import { jobOf, NO_RETRIES, runCommand, shellTask } from "./run-jobs.ts";
+import { taskCgroups } from "./service/agent-support.ts";
 
 const memory = (megabytes) => `resources { memory = ${megabytes} }`;
 const survivors = async () => (await run(["pgrep", "-f", "^sleep 777"])).stdout;
@@ -17,7 +18,7 @@ test("a task that outgrows its memory is killed, reported as out of memory, and 
   assert.match(output, /Out Of Memory: .*limit 32 MiB, peak 3\d/);
   assert.match(output, /Exit Code: 137, Signal: 9, OOM Killed/);
   assert.match(output, /hog +out of memory +137/);
-  assert.deepEqual(taskCgroups(), []);
+  assert.deepEqual(await taskCgroups(), []);
 });
 
 test("a pinned task owns its core and the sharer has the others, under --cgroup-parent", async () => {
@@ -42,7 +43,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
     assert.notEqual(await survivors(), "");
     await job.stop(signal);
     assert.equal((await job.exited).code, 0, job.output());
-    assert.deepEqual([await survivors(), taskCgroups()], ["", []]);
+    assert.deepEqual([await survivors(), await taskCgroups()], ["", []]);
     assert.deepEqual(
       readdirSync("/tmp").filter((name) => name.startsWith("cgwarden-run-")),
       [],
@@ -59,7 +60,7 @@ test("what a killed run leaves is reported and cleared by the next; a missing co
   const { code, output } = await run(runCommand(jobOf("batch", `${NO_RETRIES}\n${missing}`)));
   assert.match(output, /warning: .*killed run.*\.orphan/);
   assert.match(output, /Driver Failure: .*\/no\/such\/program/);
-  assert.deepEqual([code, await survivors(), taskCgroups()], [1, "", []]);
+  assert.deepEqual([code, await survivors(), await taskCgroups()], [1, "", []]);
 });
 
 test("--no-cgroups leaves the task in our own cgroup", async () => {

@@ -4,6 +4,7 @@ export const O_RDONLY = 0;
 export const O_WRONLY = 1;
 export const O_RDWR = 2;
 export const O_NOCTTY = 0o400;
+export const O_APPEND = 0o2000;
 export const O_CLOEXEC = 0o2000000;
 export const MFD_CLOEXEC = 1;
 

@@ -179,3 +179,15 @@ test("users are found by name or number, with or without a group", async () => {
     await expect(lookupUser(spec), spec).rejects.toThrow("this host has no");
   }
 });
+
+test("a receipt is appended before the program runs, and not when the launch fails earlier", async () => {
+  const receipt = { path: join(directory, "receipt"), text: " läuft" };
+  await expect(launch(["true"], { receipt })).rejects.toThrow(/cannot open the receipt .*does not exist/);
+  writeFileSync(receipt.path, "it");
+  await expect(launch(["true"], { receipt, cwd: "/no/such" })).rejects.toThrow("working directory");
+  const child = await launch(["sh", "-c", 'cat "$0"; test ! -e /proc/$$/fd/3', receipt.path], {
+    receipt,
+    stdio: "pipe",
+  });
+  expect([await text(child.stdout), await child.exited]).toEqual(["it läuft", { code: 0 }]);
+});

@@ -31,6 +31,8 @@ export interface LaunchOptions {
   readonly confineTracing?: boolean | undefined;
   /** Makes set-user-ID bits and file capabilities void. */
   readonly noNewPrivileges?: boolean | undefined;
+  /** Appended to an existing file just before the program runs: proof of the start, should this process die during it. */
+  readonly receipt?: { readonly path: string; readonly text: string } | undefined;
 }
 
 export type Namespace = "pid" | "ipc" | "mount";

@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { resolve } from "node:path";
 import type { Membership } from "@cgwarden/core";
 import {
   AT_FDCWD,
@@ -7,6 +8,7 @@ import {
   CLONE_NEWNS,
   CLONE_NEWPID,
   CLONE_PARENT,
+  O_APPEND,
   O_CLOEXEC,
   O_RDONLY,
   O_WRONLY,
@@ -51,6 +53,8 @@ const TIOCSCTTY = 0x540e;
 const FIONBIO = 0x5421;
 const FALSE = new Uint8Array(4);
 const { scratch } = DESCRIPTOR;
+/** The table has been loaded by then, so its number is free. */
+const RECEIPT = DESCRIPTOR.table;
 
 /** The system calls of one launch: first the spawner's, then, from the label `child`, those of its clone. */
 export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
@@ -72,12 +76,15 @@ export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
     table.attempt("ioctl", [index, FIONBIO, FALSE]);
   }
   if (launch.hasTerminal) table.add("take the terminal", "ioctl", [0, TIOCSCTTY, 0]);
+  if (options.receipt) openReceipt(table, options.receipt.path);
   enterNamespaces(table, options);
   table.add(`enter the working directory ${launch.cwd}`, "chdir", [launch.cwd]);
   dropPrivileges(table, launch.user, options);
 
   const readyStep = table.steps.length - 1;
   report(table);
+  // After the report, which kills the child if the launching process is gone. A full disk does not stop the start.
+  if (options.receipt) table.attempt("write", [RECEIPT, options.receipt.text, Buffer.byteLength(options.receipt.text)]);
   const execSteps = launch.programs.map((program) => {
     const step = table.add(`run ${program}`, "execve", [program, launch.argv, launch.env], { onError: NEXT });
     report(table);
@@ -143,6 +150,12 @@ function joinNamespace(table: Table, pid: number | "self", kind: Namespace): voi
   const purpose = `join the ${kind} namespace of process ${pid}`;
   table.add(purpose, "openat", [AT_FDCWD, `/proc/${pid}/ns/${NAMESPACES[kind].file}`, O_RDONLY | O_CLOEXEC]);
   table.add(purpose, "setns", [scratch, NAMESPACES[kind].flag]);
+  table.attempt("close", [scratch]);
+}
+
+function openReceipt(table: Table, path: string): void {
+  table.add(`open the receipt ${path}`, "openat", [AT_FDCWD, resolve(path), O_WRONLY | O_APPEND | O_CLOEXEC]);
+  table.add(`open the receipt ${path}`, "dup3", [scratch, RECEIPT, O_CLOEXEC]);
   table.attempt("close", [scratch]);
 }
 

@@ -26,6 +26,7 @@ export function resolveLaunch(argv: readonly string[], options: LaunchOptions, u
   refuseNul("an argument", argv);
   refuseNul("an environment variable", variables);
   refuseNul("a path", [cwd, ...programs, ...(options.root?.binds.map((bind) => bind.target ?? "") ?? [])]);
+  refuseNul("the receipt's path", [options.receipt?.path ?? ""]);
   if (user !== undefined && ![user.uid, user.gid, ...(user.groups ?? [])].every(isId)) {
     refuse(`${JSON.stringify(user)} has an id that is not valid`);
   }

@@ -10,6 +10,7 @@ import {
   Agent,
   type Allocation,
   COUNTER,
+  findProcesses,
   idle,
   isUnbroken,
   killKeeper,
@@ -91,7 +92,11 @@ for (let round = 1; round <= ROUNDS; round++) {
   test(`round ${round}: ${KILLS_PER_ROUND} random kills lose no task, double none and leak no cgroup`, async (t) => {
     const seed = 10 * round + (cgroupVersion ?? 0);
     const agent = new Agent();
-    t.after(() => agent.kill().then(killKeeper));
+    t.after(async () => {
+      await agent.kill().then(killKeeper);
+      // What a failed round leaves would fail the next ones too.
+      for (const pid of findProcesses(([first = ""]) => first.startsWith("task-"))) process.kill(pid, "SIGKILL");
+    });
     const ledger = tempDir();
     const starts = (name: string): number =>
       existsSync(`${ledger}/${name}`) ? readFileSync(`${ledger}/${name}`, "utf8").split("\n").length - 1 : 0;

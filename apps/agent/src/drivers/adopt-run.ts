@@ -26,9 +26,14 @@ export function adoptRun(id: string, process: ProcessIdentity, { logs, exit }: R
   });
 }
 
-/** The main process of a run whose host died between starting it and writing its pid down. */
+/** Stands for a process that ended unseen. Every real pid is below this one, the kernel's PID_MAX_LIMIT. */
+const ENDED_UNSEEN: ProcessIdentity = { pid: 2 ** 22, startTicks: -1 };
+
+/** The main process of a run whose host died before writing its pid down, or nothing if the program never ran. */
 export function findUnrecorded(id: string, { cgroup }: RunRecord, journal: Journal): ProcessIdentity | undefined {
-  return oldestOf(cgroup ? membersOf(cgroup) : writersTo(STREAMS.map((stream) => journal.fifoPath(id, stream))));
+  const pids = cgroup ? membersOf(cgroup) : writersTo(STREAMS.map((stream) => journal.fifoPath(id, stream)));
+  // In this order, a process that starts and ends meanwhile is seen by one of the two.
+  return oldestOf(pids) ?? (journal.hasReceipt(id) ? ENDED_UNSEEN : undefined);
 }
 
 function membersOf(cgroup: Membership): number[] {

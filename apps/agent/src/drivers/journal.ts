@@ -1,4 +1,5 @@
 import type { Membership } from "@cgwarden/core";
+import type { LaunchOptions } from "@cgwarden/launcher";
 import type { StreamName } from "./logs/pipes.ts";
 import type { ProcessIdentity } from "./processes.ts";
 import type { LogFiles, TaskExit } from "./task-host.ts";
@@ -16,6 +17,9 @@ export interface Journal {
   /** The runs that an earlier host left, by id. */
   load(): Map<string, RunRecord & { readonly isFromEarlierBoot: boolean }>;
   append(id: string, facts: RunRecord): void;
+  /** What the task's own process adds to the record, as its last act before it becomes the program. */
+  receiptFor(id: string): LaunchOptions["receipt"];
+  hasReceipt(id: string): boolean;
   fifoPath(id: string, stream: StreamName): string;
   /** Removes the record and the FIFOs. */
   remove(id: string): void;

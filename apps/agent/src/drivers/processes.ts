@@ -4,7 +4,7 @@ import { trySyscall, watchDescriptor } from "@cgwarden/linux";
 /** A pid alone may come to name another process. With its start time it does not, within one boot. */
 export interface ProcessIdentity {
   readonly pid: number;
-  /** Negative for a process of an earlier boot. */
+  /** Negative for a process that is known to be gone, as one of an earlier boot is. */
   readonly startTicks: number;
 }
 

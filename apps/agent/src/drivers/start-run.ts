@@ -32,7 +32,7 @@ export async function startRun(task: TaskLaunch, context: RunContext): Promise<R
     }
     const [stdout, stderr] = pipes;
     const stdio = ["ignore", stdout?.taskEnd ?? "ignore", stderr?.taskEnd ?? "ignore"] as const;
-    const child = await launch(task.argv, { ...options, stdio });
+    const child = await launch(task.argv, { ...options, stdio, receipt: journal?.receiptFor(id) });
 
     // It is not reaped before the next turn of the event loop, so procfs has it even if it has ended.
     const identity = { pid: child.pid, startTicks: startTicksOf(child.pid) };

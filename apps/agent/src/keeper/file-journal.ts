@@ -4,6 +4,7 @@ import { STREAMS, type StreamName } from "../drivers/logs/pipes.ts";
 import { fifoPath, runFile } from "./paths.ts";
 
 const SUFFIX = ".run";
+const RECEIPT = '\n{"launched":true}';
 
 /**
  * A file of JSON lines for each run. It is not synced: it has to outlast the keeper, and a crash of the host ends the
@@ -34,6 +35,14 @@ export class FileJournal implements Journal {
     // The newline comes first, so that a line cut short by a full disk spoils no later one.
     const line = `\n${JSON.stringify({ bootId: this.#bootId, ...facts })}`;
     appendFileSync(runFile(this.#directory, id, SUFFIX), line, { mode: 0o600 });
+  }
+
+  receiptFor(id: string): { path: string; text: string } {
+    return { path: runFile(this.#directory, id, SUFFIX), text: RECEIPT };
+  }
+
+  hasReceipt(id: string): boolean {
+    return readFileSync(runFile(this.#directory, id, SUFFIX), "utf8").includes(RECEIPT);
   }
 
   fifoPath(id: string, stream: StreamName): string {

@@ -129,6 +129,26 @@ test("a task whose pid was never written down is found, not started twice", asyn
 });
 
 test.each([
+  { kept: /\n\{"launched":true\}/, what: "is not run again", exit: {}, runs: "ran\n" },
+  { kept: /\n[^\n]*/, what: "is run if it never got to its program", exit: { code: 0 }, runs: "ran\nran\n" },
+])("a task that is gone, and whose pid was never written down, $what", async ({ kept, exit, runs }) => {
+  const { agent, task, editRecord, directory } = setUp();
+  const launch = task("a", `echo ran >>${directory}/runs`);
+  const first = await agent();
+  await (await first.start(launch)).exited;
+  await first.close();
+  await eventually(() => isAlive(first.pid)).toBe(false);
+  editRecord(launch.id, (record) => {
+    const { index, 0: line } = kept.exec(record);
+    return record.slice(0, index + line.length);
+  });
+  const run = await (await agent()).start(launch);
+  expect(await run.exited).toEqual(exit);
+  await run.killTree();
+  expect(readFileSync(join(directory, "runs"), "utf8")).toBe(runs);
+});
+
+test.each([
   ["that has another start time", (record) => record.replace(/"startTicks":\d+/, '"startTicks":1')],
   ["of another boot", (record) => record.replaceAll(/"bootId":"[^"]*"/g, '"bootId":"earlier"')],
 ])("a pid %s is never taken for the task", async (_name, edit) => {

@@ -109,7 +109,8 @@ export async function checkNothingLeaks(world: World, { scheduler, cgroups }: Pa
   for (const { Namespace, ID: JobID } of scheduler.state.jobs()) {
     await clock.run(scheduler.deregister({ Namespace, JobID }, { purge: true }), SETTLE_MS);
   }
-  await clock.advance(30_000);
+  // A poststop task that fails has its restart delays to wait out.
+  await clock.advance(SETTLE_MS);
   leak(
     "processes",
     kernel.processes().map(({ pid }) => pid),
