@@ -1,2 +1,2 @@
 // Shared by the cgwarden packages only. Nothing here is covered by the compatibility promise.
-export { trimHeap } from "./heap.ts";
+export { pinTrimThreshold, trimHeap } from "./heap.ts";

@@ -1,13 +1,12 @@
-import { setFlagsFromString } from "node:v8";
 import { sendDatagram } from "@cgwarden/linux";
+import { keepHeapsSmall } from "../memory/hand-back.ts";
 import { type Agent, startAgent } from "./agent.ts";
 import { createLog, type Log } from "./log.ts";
 import { type AgentFlags, readSettings } from "./settings.ts";
 
 /** Runs the agent as this process, until a signal ends it. */
 export async function serve(flags: AgentFlags): Promise<void> {
-  // On a host with much memory, one burst grows V8's young generation to over 100 MB, and it is never handed back.
-  setFlagsFromString("--semi-space-growth-factor=1");
+  keepHeapsSmall();
   const { config, warnings } = readSettings(flags);
   const log = createLog(config, writeLine);
   const notify = takeNotifySocket(log);
