@@ -42,8 +42,9 @@ test("beside Nomad 1.11.3 doctor finds nothing, and the node attributes agree wi
     "cpu.arch cpu.modelname cpu.numcores cpu.reservablecores kernel.arch kernel.name kernel.version memory.totalbytes numa.node.count numa.node0.cores os.cgroups.version os.name os.version unique.hostname";
   const pick = (attributes) => names.split(" ").map((name) => `${name}=${attributes[name]}`);
   assert.deepEqual(pick(ours), pick(theirs));
+  // SIGNULL stands for sending none, which we do not offer.
   assert.deepEqual(
     theirs["os.signals"].split(",").filter((signal) => !ours["os.signals"].split(",").includes(signal)),
-    [],
+    ["SIGNULL"],
   );
 });

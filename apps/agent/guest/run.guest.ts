@@ -51,6 +51,15 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
   });
 }
 
+test("a daemonizing task with its logs disabled is stopped, and not stuck in Killing", async () => {
+  const body = 'kill_timeout = "1s"\nlogs { disabled = true }';
+  const job = start(runCommand(jobOf("service", shellTask("quiet", DAEMONIZE, { body }))));
+  await waitFor(async () => (await survivors()).trim().split("\n").length === 2, "the task and its daemon");
+  await job.stop("SIGTERM");
+  assert.match(job.output(), /Killed/);
+  assert.deepEqual([(await job.exited).code, await survivors(), await taskCgroups()], [0, "", []]);
+});
+
 test("what a killed run leaves is reported and cleared by the next; a missing command leaves nothing", async () => {
   const job = start(runCommand(jobOf("service", shellTask("orphan", DAEMONIZE))));
   await job.waitForOutput(/detached/);

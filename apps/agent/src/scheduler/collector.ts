@@ -1,7 +1,7 @@
 import type { Release } from "@cgwarden/core";
 import { Serial } from "@cgwarden/core/internal";
 import type { NodeRunner } from "../model/node-runner.ts";
-import { expiredJobs, GRACE_MS, removeSomeJobs, trimJob } from "./apply/garbage.ts";
+import { expiredJobs, GRACE_MS, REMOVALS_PER_WRITE, removeSomeJobs, trimJob } from "./apply/garbage.ts";
 import { amend, type World } from "./apply/world.ts";
 import type { Transactions } from "./state/transactions.ts";
 
@@ -75,8 +75,13 @@ export class Collector {
     return [...uncollected].slice(0, Math.max(0, uncollected.size - kept));
   }
 
-  /** The folder goes before the record says so: after a crash between the two, it is simply collected again. */
   async #removeFolders(ids: Iterable<string>): Promise<void> {
+    const waiting = [...ids];
+    while (waiting.length > 0) await this.#removeBatch(waiting.splice(0, REMOVALS_PER_WRITE));
+  }
+
+  /** The folder goes before the record says so: after a crash between the two, it is simply collected again. */
+  async #removeBatch(ids: readonly string[]): Promise<void> {
     const { world, transactions, runner, onError } = this.#parts;
     const removed: string[] = [];
     for (const id of ids) {
