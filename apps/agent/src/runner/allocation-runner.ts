@@ -10,7 +10,7 @@ import { repairDrift, updateLimits } from "./live-limits.ts";
 import type { RunnerContext } from "./options.ts";
 import { groupOf, placedTasks } from "./placed-task.ts";
 import { type AllocationRecord, newTaskRecord, stateOf } from "./record.ts";
-import { RecordWriter } from "./record-writer.ts";
+import { BEFORE_START_MS, RecordWriter } from "./record-writer.ts";
 import { groupRefusals } from "./refusals.ts";
 import { signalNamed } from "./signals.ts";
 import { type EventDraft, events } from "./task-events.ts";
@@ -75,14 +75,15 @@ export class AllocationRunner implements RunningAllocation {
   begin(predecessors: readonly Promise<void>[] = []): void {
     if (this.#context.detached.aborted) return;
     for (const task of this.tasks) if (task.record.state.Events.length === 0) task.emit(events.received());
-    if (this.tasks.every(({ record }) => record.progress === "held" && record.run === 0)) this.#refuseIfUnfit();
+    const isFresh = this.#neverBegan;
+    if (isFresh) this.#refuseIfUnfit();
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) this.stop();
     for (const task of this.tasks.filter(({ record }) => record.progress !== "held")) {
       task.begin();
       if (!this.#stopping) void updateLimits(task);
     }
     // The scheduler may not have heard the last state before a crash.
-    this.#writer.touch();
+    this.#writer.touch(isFresh ? BEFORE_START_MS : undefined);
     const release = (): void => {
       this.#holds--;
       this.#reconcile();
@@ -112,8 +113,7 @@ export class AllocationRunner implements RunningAllocation {
     this.#stopping = true;
     this.#record.stoppingSinceMs ??= this.#context.clock.now();
     this.#writer.touch();
-    const neverBegan = this.tasks.every(({ record }) => record.progress === "held" && record.run === 0);
-    const turns = neverBegan ? [[...this.tasks]] : stopOrder(this.tasks);
+    const turns = this.#neverBegan ? [[...this.tasks]] : stopOrder(this.tasks);
     if (reason) for (const task of turns.flat()) if (!isDead(task) && !task.record.state.Failed) task.emit(reason);
     void this.#stopInTurns(turns, this.#record.stoppingSinceMs);
   }
@@ -190,6 +190,10 @@ export class AllocationRunner implements RunningAllocation {
     const { record, workload } = this.#named(task);
     const group = record.finished ? undefined : workload.cgroup?.group;
     return group && { path: group.path, limits: await group.limits() };
+  }
+
+  get #neverBegan(): boolean {
+    return this.tasks.every(({ record }) => record.progress === "held" && record.run === 0);
   }
 
   #named(name: string): TaskRunner {

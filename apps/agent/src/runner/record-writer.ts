@@ -4,8 +4,9 @@ import { messageOf } from "../model/errors.ts";
 import type { RunnerOptions } from "./options.ts";
 import { type AllocationRecord, stateOf } from "./record.ts";
 
-/** Long enough for a start's three events to share one write, which then stays out of the start's way. */
 const GATHER_MS = 15;
+/** Long enough for what leads up to a start to share the write that follows it, and so stay out of its way. */
+export const BEFORE_START_MS = 500;
 const RETRY_MS = 2000;
 
 /** Keeps one allocation's record stored: one write at a time, and again until it succeeds. */
@@ -18,6 +19,7 @@ export class RecordWriter {
   #dirty = false;
   #closed = false;
   #cancelTimer: Release | undefined;
+  #dueAtMs = Number.POSITIVE_INFINITY;
   #writing: Promise<void> = Promise.resolve();
 
   constructor(options: RunnerOptions, id: string, record: AllocationRecord, onSaved: (state: AllocationState) => void) {
@@ -27,17 +29,21 @@ export class RecordWriter {
     this.#onSaved = onSaved;
   }
 
-  /** The record has changed. */
+  /** The record has changed, and is to be written within `delayMs`. */
   touch(delayMs: number = GATHER_MS): void {
     if (this.#closed) return;
     this.#dirty = true;
-    this.#cancelTimer ??= this.#options.clock.after(delayMs, () => void this.flush());
+    const { clock } = this.#options;
+    if (clock.now() + delayMs >= this.#dueAtMs) return;
+    this.#dueAtMs = clock.now() + delayMs;
+    this.#cancelTimer?.();
+    this.#cancelTimer = clock.after(delayMs, () => void this.flush());
   }
 
   /** Tries to write now. It resolves even if that fails, as a full disk must not hold up restarts and stops. */
   flush(onceDurable?: () => void): Promise<void> {
     this.#cancelTimer?.();
-    this.#cancelTimer = undefined;
+    this.#dueAtMs = Number.POSITIVE_INFINITY;
     if (onceDurable && !this.#closed) {
       this.#afterSave.push(onceDurable);
       this.#dirty = true;

@@ -1,18 +1,16 @@
-import { sleep } from "@cgwarden/core";
 import type { Task } from "@cgwarden/jobspec";
 import type { TaskExit, TaskProcess } from "../drivers/task-host.ts";
 import type { TaskEvent, TaskState } from "../model/allocation.ts";
 import { messageOf } from "../model/errors.ts";
-import { toMilliseconds } from "../model/units.ts";
 import type { RunnerContext } from "./options.ts";
 import type { PlacedTask } from "./placed-task.ts";
 import type { TaskRecord } from "./record.ts";
-import type { RecordWriter } from "./record-writer.ts";
+import { BEFORE_START_MS, type RecordWriter } from "./record-writer.ts";
 import { decideRestart, runsToCompletion } from "./restart-policy.ts";
-import { signalNamed } from "./signals.ts";
 import { mayPass } from "./start-failure.ts";
 import { type EventDraft, events } from "./task-events.ts";
 import { recordEvent } from "./task-journal.ts";
+import { TaskStopper } from "./task-stopper.ts";
 import { TaskWorkload } from "./task-workload.ts";
 import { Latch, waitUpTo } from "./waiting.ts";
 
@@ -27,10 +25,9 @@ export interface TaskOwner {
 type Intent = "restart" | "rewind" | "stop";
 const INTENTS: readonly (Intent | undefined)[] = [undefined, "restart", "rewind", "stop"];
 
-const EXIT_AFTER_KILL_MS = 30_000;
+const LEADS_TO_START = new Set(["Received", "Task Setup"]);
 const KEPT_EXIT_ARRIVES_MS = 1000;
 const LOG_FLUSH_MS = 5000;
-const LONGEST_RETRY_MS = 30_000;
 
 /** Takes one task through its runs: start, wait, restart by policy, stop, clean up. */
 export class TaskRunner {
@@ -38,19 +35,20 @@ export class TaskRunner {
   readonly workload: TaskWorkload;
   readonly #context: RunnerContext;
   readonly #owner: TaskOwner;
+  readonly #stopper: TaskStopper;
   #process: TaskProcess | undefined;
   #recovered: TaskProcess | undefined;
   #mayRelaunch: Promise<void> | undefined;
   #life: Promise<void> | undefined;
   #intent: Intent | undefined;
   #interrupt = new Latch();
-  #hurry = new Latch();
 
   constructor(context: RunnerContext, placed: PlacedTask, record: TaskRecord, owner: TaskOwner) {
     this.#context = context;
     this.record = record;
     this.#owner = owner;
     this.workload = new TaskWorkload(context, placed, record, (event) => this.emit(event));
+    this.#stopper = new TaskStopper(context, this.workload, (event) => this.emit(event));
   }
 
   get task(): Task {
@@ -65,7 +63,7 @@ export class TaskRunner {
   emit(draft: EventDraft, change?: Partial<TaskState>): void {
     if (this.#context.detached.aborted) return;
     this.#owner.onEvent(this.record.name, recordEvent(this.record, draft, this.#context.clock, change));
-    this.#owner.writer.touch();
+    this.#owner.writer.touch(LEADS_TO_START.has(draft.Type) ? BEFORE_START_MS : undefined);
   }
 
   /** Looks for the run of an earlier agent. `begin` or `stop` takes it from there. */
@@ -109,7 +107,7 @@ export class TaskRunner {
 
   /** Cuts short the waits of a stop. */
   hurry(): void {
-    this.#hurry.open();
+    this.#stopper.hurry();
   }
 
   /** Ends the present run, and leaves the task, even one that has completed, waiting for `begin`. */
@@ -125,7 +123,7 @@ export class TaskRunner {
   /** Wakes every wait, after which the task's life ends without touching anything. */
   detach(): void {
     this.#interrupt.open();
-    this.#hurry.open();
+    this.#stopper.hurry();
     this.workload.cgroup?.release();
   }
 
@@ -153,7 +151,7 @@ export class TaskRunner {
     }
     if (this.#intent === "rewind" && !this.record.finished) return;
     this.record.finished = true;
-    await this.#persistently(() => this.workload.remove());
+    await this.#stopper.persistently(() => this.workload.remove());
     this.record.state = { ...this.record.state, State: "dead", finishedAtMs: this.#context.clock.now() };
     this.#owner.writer.touch(0);
   }
@@ -212,31 +210,9 @@ export class TaskRunner {
     if (!this.#intent) this.#clearIntent();
     detached.throwIfAborted();
     const stopped = exit === undefined;
-    if (stopped) await this.#terminate(process, exited);
+    if (stopped) await this.#stopper.terminate(process, exited, () => exit !== undefined);
     this.#process = undefined;
     await this.#conclude(process, exit ?? {}, stopped);
-  }
-
-  /** Signal, wait for `kill_timeout`, kill everything. */
-  async #terminate(process: TaskProcess, exited: Promise<void>): Promise<void> {
-    const { clock, config, detached } = this.#context;
-    const over = Promise.race([exited, this.#hurry.promise]);
-    const skipDelay = this.workload.placed.allocation.DesiredTransition?.NoShutdownDelay;
-    const delayMs = skipDelay ? 0 : toMilliseconds(this.task.ShutdownDelay);
-    if (delayMs > 0) {
-      this.emit(events.shutdownDelay(delayMs));
-      await waitUpTo(clock, delayMs, over);
-    }
-    const signal = signalNamed(this.task.KillSignal || "SIGINT");
-    const timeoutMs = Math.min(toMilliseconds(this.task.KillTimeout), config.client.maxKillTimeoutMs);
-    await this.#persistently(() => process.signal(signal));
-    this.emit(events.killing(signal, timeoutMs));
-    await waitUpTo(clock, timeoutMs, over);
-    detached.throwIfAborted();
-    if (!this.#process) return;
-    // By pid as well, in case someone has moved it out of its cgroup.
-    await this.#persistently(() => Promise.all([this.workload.killAll(process), process.signal("SIGKILL")]));
-    await waitUpTo(clock, EXIT_AFTER_KILL_MS, exited, detached);
   }
 
   /** Clears away what the run left, then records its exit together with what comes next. */
@@ -245,7 +221,7 @@ export class TaskRunner {
     const { record, workload } = this;
     const { runId } = workload;
     const complain = (error: unknown): undefined => void warn(`after the exit of ${runId}: ${messageOf(error)}`);
-    await this.#persistently(() => workload.killAll(process));
+    await this.#stopper.persistently(() => workload.killAll(process));
     if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
     await workload.reportOomKills();
     record.lastStats = (await workload.stats(undefined).catch(complain)) ?? record.lastStats;
@@ -285,22 +261,5 @@ export class TaskRunner {
   #giveUp(reason: string): void {
     this.record.finished = true;
     this.emit(events.notRestarting(reason));
-  }
-
-  /** Stopped means empty, so a step towards that is repeated until it works, and each new failure is an event. */
-  async #persistently(step: () => Promise<unknown>): Promise<void> {
-    const { clock, detached } = this.#context;
-    let reported: string | undefined;
-    for (let delayMs = 100; ; delayMs = Math.min(2 * delayMs, LONGEST_RETRY_MS)) {
-      detached.throwIfAborted();
-      try {
-        await step();
-        return;
-      } catch (error) {
-        if (messageOf(error) !== reported) this.emit(events.cleanupFailure(messageOf(error)));
-        reported = messageOf(error);
-      }
-      await sleep(clock, delayMs, detached);
-    }
   }
 }

@@ -47,7 +47,8 @@ export class TaskWorkload {
   async prepare(): Promise<TaskLaunch> {
     const { folders } = this.#context;
     const { ID } = this.placed.allocation;
-    let plan = planTask(this.#context, this.placed);
+    const planned = this.placed;
+    let plan = planTask(this.#context, planned);
     if (!this.#built) {
       if (this.#record.run === 0) this.#emit(events.setup());
       const unenforced = unenforceable(this.#context, this.placed.task, plan.limits());
@@ -57,7 +58,8 @@ export class TaskWorkload {
     }
     if (this.cgroup) {
       const reused = this.cgroup.group !== undefined;
-      const group = await this.cgroup.prepare(() => this.limits());
+      const wanted = (): Limits => (this.placed === planned ? this.#enforced(plan.limits()) : this.limits());
+      const group = await this.cgroup.prepare(wanted);
       this.#record.limits = this.cgroup.limits;
       this.#record.oomKillsSeen = reused ? ((await group.oomKills()) ?? 0) : 0;
       plan = await this.#withCores(plan);

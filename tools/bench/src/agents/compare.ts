@@ -22,6 +22,8 @@ interface Figures {
   readonly stop: number;
 }
 
+/** As in the sample configuration of Prometheus. */
+const SCRAPE_INTERVAL_MS = 15_000;
 const WARM_UP_ROUNDS = 3;
 const PAUSE_MS = 300;
 /** Past `min_healthy_time`, so that the deployment is over. */
@@ -32,7 +34,7 @@ const IDLE_WINDOW_MS = 60_000;
 /** The same requests to each agent. One runs at a time, as an idle Nomad would slow the other. */
 export async function compareAgents({ ours, nomad, tasks, rounds, targets }: Comparison): Promise<void> {
   const { floor } = await interleave({ floor: timeBareStart }, { rounds });
-  const own = await measure(await ours(), tasks, rounds);
+  const own = await measure(scraped(await ours()), tasks, rounds);
   console.error("cgwarden is measured; now Nomad.");
   const peer = await measure(await nomad(), tasks, rounds);
   const row = (key: keyof Figures, name: string, unit: string) => ({
@@ -51,6 +53,19 @@ export async function compareAgents({ ours, nomad, tasks, rounds, targets }: Com
   ]);
   const distance = `${(own.startOne - floor).toFixed(1)} ms above it, or ${(own.startOne / floor).toFixed(1)} times`;
   console.log(`The floor, a bare fork and exec of that shell, is ${floor.toFixed(2)} ms. A start is ${distance}.`);
+}
+
+/** Only ours is scraped: the peer keeps its default of no allocation metrics, which is the cheaper. */
+function scraped(agent: Agent): Agent {
+  const scrapes: Promise<string>[] = [];
+  const timer = setInterval(() => scrapes.push(agent.call("metrics?format=prometheus")), SCRAPE_INTERVAL_MS);
+  return {
+    ...agent,
+    async stop() {
+      clearInterval(timer);
+      await Promise.all(scrapes).finally(agent.stop);
+    },
+  };
 }
 
 async function measure(agent: Agent, tasks: number, rounds: number): Promise<Figures> {

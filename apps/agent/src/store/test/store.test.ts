@@ -105,7 +105,15 @@ test("when its file can grow no more, writes fail with the reason and the store 
     await store.close();
     console.log(JSON.stringify({ stored, message }));`;
   const module = new URL("../lmdb-store.ts", import.meta.url).href;
-  const node = [process.execPath, "--input-type=module", "-e", program, module, directory];
+  const node = [
+    process.execPath,
+    "--conditions=@cgwarden/source",
+    "--input-type=module",
+    "-e",
+    program,
+    module,
+    directory,
+  ];
   const { stdout } = await promisify(execFile)("sh", ["-c", 'ulimit -f 6000; exec "$@"', "sh", ...node]);
   const { stored, message } = JSON.parse(stdout);
   expect(message).toMatch(/^Cannot write to the store .*EFBIG/);
