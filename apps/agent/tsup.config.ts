@@ -1,11 +1,13 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { licencesOf } from "@cgwarden/config/licences";
 import { defineConfig } from "tsup";
 
 // Few jobs need these libraries. In files of their own, they cost the other jobs nothing: inside a chunk, merely
 // skipping over their text took a tenth of `job run --output`.
 const ON_DEMAND = ["re2js", "js-yaml"];
+const { resolve } = createRequire(new URL("../../packages/hcl/", import.meta.url));
 
 // Workspace packages and other devDependencies are bundled; only the native `dependencies` stay outside.
 export default defineConfig(({ outDir = "dist" }) => ({
@@ -26,12 +28,22 @@ export default defineConfig(({ outDir = "dist" }) => ({
         build.onResolve({ filter }, ({ path }) => ({ path: `./${path}.cjs`, external: true }));
       },
     },
+    {
+      name: "licences",
+      setup(build) {
+        build.onEnd(({ metafile }) => {
+          const bundled = [...Object.keys(metafile?.inputs ?? {}), ...ON_DEMAND.map((name) => resolve(name))];
+          mkdirSync(outDir, { recursive: true });
+          writeFileSync(join(outDir, "THIRD-PARTY-LICENSES.md"), licencesOf(bundled));
+        });
+      },
+    },
   ],
   async onSuccess() {
-    const { resolve } = createRequire(new URL("../../packages/hcl/", import.meta.url));
     for (const name of ON_DEMAND) copyFileSync(resolve(name), join(outDir, `${name}.cjs`));
   },
   esbuildOptions(options) {
+    options.metafile = true;
     options.conditions = ["@cgwarden/source"];
     options.chunkNames = "[name]-[hash]";
   },

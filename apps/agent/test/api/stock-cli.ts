@@ -80,7 +80,7 @@ function waitForLog(id: string, pattern: RegExp): Promise<unknown> {
 /** Drives a development agent with every command of the unmodified CLI that the API is meant for. */
 export function testStockCli(options: { readonly cgroups: boolean }): void {
   cgroupsOn = options.cgroups;
-  let agent: Running;
+  let agent: Running | undefined;
   before(async () => {
     const [port] = await freePorts(1);
     address = `http://127.0.0.1:${port}`;
@@ -88,7 +88,7 @@ export function testStockCli(options: { readonly cgroups: boolean }): void {
     agent = start([cli, "agent", "--dev", "--config", config, ...(cgroupsOn ? [] : ["--no-cgroups"])]);
     await agent.waitForOutput(/agent ready/);
   });
-  after(async () => assert.doesNotMatch((await agent.stop()).output, /request failed/));
+  after(async () => assert.doesNotMatch((await agent?.stop())?.output ?? "", /request failed/));
 
   // Side by side, since each start of the CLI takes seconds under emulation.
   describe("with Nomad's CLI", { concurrency: true }, () => {
