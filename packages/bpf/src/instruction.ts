@@ -1,7 +1,7 @@
 import { endianness } from "node:os";
 import { InvalidInputError } from "@cgwarden/core";
 
-export const INSTRUCTION_BYTES = 8;
+const INSTRUCTION_BYTES = 8;
 /** Programs and `bpf()` arguments are in the host's byte order. */
 export const LITTLE_ENDIAN = endianness() === "LE";
 

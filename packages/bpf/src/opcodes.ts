@@ -6,7 +6,7 @@ export const CLASS = { ld: 0, ldx: 1, st: 2, stx: 3, alu32: 4, jump64: 5, jump32
 export const CLASS_MASK = 0x07;
 export const OPERATION_MASK = 0xf0;
 export const MODE_MASK = 0xe0;
-export const SIZE_MASK = 0x18;
+const SIZE_MASK = 0x18;
 export const FROM_REGISTER = 0x08;
 
 export const ALU = {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
 /** The value of `var` in every case. */
-export const VARIABLES = `{
+const VARIABLES = `{
   n      = 2
   words  = convert(["b", "a", "c"], list(string))
   tags   = convert(["y", "x", "y"], set(string))

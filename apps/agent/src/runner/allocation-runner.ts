@@ -1,10 +1,10 @@
-import type { Limits, Release, Stats } from "@cgwarden/core";
+import type { Limits, Stats } from "@cgwarden/core";
 import type { ExecRequest, ExecSession, TaskProcess } from "../drivers/task-host.ts";
 import { type Allocation, type AllocationState, isTerminal, type TaskEvent } from "../model/allocation.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { RunningAllocation } from "../model/node-runner.ts";
 import { toMilliseconds } from "../model/units.ts";
-import { judgeHealth } from "./health.ts";
+import { HealthWatch } from "./health-watch.ts";
 import { isDead, openPhases, phaseOf, reasonToStop, stopOrder } from "./lifecycle.ts";
 import { repairDrift, updateLimits } from "./live-limits.ts";
 import type { RunnerContext } from "./options.ts";
@@ -22,7 +22,7 @@ export interface AllocationListener {
   onEvent(allocation: Allocation, task: string, event: TaskEvent): void;
 }
 
-/** Runs the tasks of one allocation in lifecycle order, and judges its health. */
+/** Runs the tasks of one allocation in lifecycle order. */
 export class AllocationRunner implements RunningAllocation {
   allocation: Allocation;
   readonly directory: string;
@@ -30,12 +30,12 @@ export class AllocationRunner implements RunningAllocation {
   readonly #context: RunnerContext;
   readonly #record: AllocationRecord;
   readonly #writer: RecordWriter;
+  readonly #health: HealthWatch;
   readonly #ended = new Latch();
   readonly #hurry = new Latch();
   /** While above 0, no task is let through: before `begin`, and during a restart of all tasks. */
   #holds = 1;
   #stopping = false;
-  #cancelHealthCheck: Release | undefined;
 
   constructor(context: RunnerContext, allocation: Allocation, listener: AllocationListener, stored?: AllocationRecord) {
     this.#context = context;
@@ -55,6 +55,14 @@ export class AllocationRunner implements RunningAllocation {
       onProgress: (): void => this.#reconcile(),
     };
     this.tasks = members.map(({ placed, record }) => new TaskRunner(context, placed, record, owner));
+    this.#health = new HealthWatch({
+      clock: context.clock,
+      tasks: this.tasks,
+      record: this.#record,
+      writer: this.#writer,
+      allocation: () => this.allocation,
+      isStopping: () => this.#stopping,
+    });
   }
 
   get state(): AllocationState {
@@ -130,7 +138,7 @@ export class AllocationRunner implements RunningAllocation {
 
   /** Writes the record a last time and lets go. */
   close(): Promise<void> {
-    this.#cancelHealthCheck?.();
+    this.#health.cancel();
     this.#hurry.open();
     for (const task of this.tasks) task.detach();
     return this.#writer.close();
@@ -245,29 +253,7 @@ export class AllocationRunner implements RunningAllocation {
       const phases = openPhases(this.tasks, this.#stopping);
       for (const task of this.tasks) if (phases.includes(phaseOf(task))) task.begin();
     }
-    this.#checkHealth();
+    this.#health.check();
     if (this.tasks.every(isDead)) this.#ended.open();
-  }
-
-  #checkHealth(): void {
-    this.#cancelHealthCheck?.();
-    const { DeploymentID, DesiredStatus, Job, judgeByMigrate } = this.allocation;
-    const { Update, Migrate } = groupOf(this.allocation);
-    const deploymentId = DeploymentID ?? "";
-    const strategy = deploymentId ? Update : judgeByMigrate && Migrate;
-    const record = this.#record;
-    if (!strategy || strategy.HealthCheck === "manual") return;
-    if (record.health?.deploymentId === deploymentId || DesiredStatus !== "run") return;
-    const { clock } = this.#context;
-    if (record.watched?.deploymentId !== deploymentId) record.watched = { deploymentId, sinceMs: clock.now() };
-    const verdict = judgeHealth(Job.Type, this.tasks, strategy, record.watched.sinceMs, clock.now());
-    if (verdict.healthy === undefined) {
-      if (!this.#stopping)
-        this.#cancelHealthCheck = clock.after(verdict.lookAgainAtMs - clock.now(), () => this.#checkHealth());
-      return;
-    }
-    record.health = { deploymentId, healthy: verdict.healthy, atMs: clock.now() };
-    if (!verdict.healthy) for (const task of this.tasks) task.emit(events.unhealthy(verdict.reason));
-    this.#writer.touch();
   }
 }

@@ -13,7 +13,7 @@ export function phaseOf({ task }: Member): Phase {
   return task.Lifecycle?.Hook ?? "main";
 }
 
-export function isSidecar(member: Member): boolean {
+function isSidecar(member: Member): boolean {
   return Boolean(member.task.Lifecycle?.Sidecar) && phaseOf(member) !== "poststop";
 }
 

@@ -19,7 +19,7 @@ interface Dump {
   readonly count: number;
 }
 
-export function damagedStore(path: string, problem: string): UserError {
+function damagedStore(path: string, problem: string): UserError {
   return new UserError(
     `The store ${path} is damaged: ${problem}. It has not been changed.\n` +
       `Restore ${dirname(path)} from a backup, or move the file aside to start with no jobs. Tasks that still run ` +

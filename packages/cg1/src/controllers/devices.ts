@@ -25,7 +25,7 @@ function beyond(a: DevicePolicy, b: DevicePolicy): string[] {
 }
 
 /** Only the difference, allowances first: what both policies allow is never denied in between. */
-export function planDevices(from: DevicePolicy, to: DevicePolicy): DeviceWrite[] {
+function planDevices(from: DevicePolicy, to: DevicePolicy): DeviceWrite[] {
   const allow = (rule: string): DeviceWrite => ({ file: "devices.allow", rule });
   const deny = (rule: string): DeviceWrite => ({ file: "devices.deny", rule });
   if (from.allowByDefault !== to.allowByDefault) {

@@ -32,7 +32,7 @@ const CONTROLLERS: Readonly<Record<string, Controller>> = {
 const tables = new WeakMap<Hierarchy, Map<string, NamedFile>>();
 
 /** Every file that a cgroup of `hierarchy` can have. */
-export function filesOf(hierarchy: Hierarchy): ReadonlyMap<string, NamedFile> {
+function filesOf(hierarchy: Hierarchy): ReadonlyMap<string, NamedFile> {
   let table = tables.get(hierarchy);
   if (table) return table;
   table = new Map();

@@ -19,7 +19,7 @@ export function valueAs<T>(node: Expression, scope: Scope, as: (value: Value) =>
   }
 }
 
-export function valueOfNode(node: Expression, scope: Scope): Value {
+function valueOfNode(node: Expression, scope: Scope): Value {
   return valueAs(node, scope, (value) => value);
 }
 

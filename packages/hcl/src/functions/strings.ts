@@ -7,7 +7,7 @@ import { CHARS_PER_STEP, checkSize, sequence, type Value } from "../values/value
 import { costPerCharacter, type Functions, fixed, ofText, variadic } from "./define.ts";
 
 /** Joins pieces, unless the result would be past the limit. */
-export function joinLimited(pieces: readonly string[], separator: string): string {
+function joinLimited(pieces: readonly string[], separator: string): string {
   checkSize(pieces.reduce((sum, piece) => sum + piece.length + separator.length, 0) / CHARS_PER_STEP);
   return pieces.join(separator);
 }

@@ -14,7 +14,7 @@ export interface Agent {
 }
 
 /** Outside a guest nothing runs as root, which keeps both agents off the machine's cgroups. */
-export function userFor(inGuest: boolean): { uid?: number; gid?: number } {
+function userFor(inGuest: boolean): { uid?: number; gid?: number } {
   return !inGuest && process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
 }
 

@@ -33,7 +33,7 @@ export async function findSocketOwner(from: Endpoint, to: Endpoint): Promise<Soc
 }
 
 /** One lookup by sock_diag(7). The tables in procfs take 6 ms to read even when empty, but need no kernel module. */
-export function askKernel(from: Endpoint, to: Endpoint): SocketOwner | undefined {
+function askKernel(from: Endpoint, to: Endpoint): SocketOwner | undefined {
   // An nlmsghdr, then an inet_diag_req_v2.
   const request = Buffer.alloc(72);
   request.writeUInt32LE(request.length, 0);

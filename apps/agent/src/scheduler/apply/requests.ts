@@ -13,7 +13,7 @@ import { amend, type World } from "./world.ts";
 
 const SCALING_EVENTS_KEPT = 20;
 
-export function requireHead({ tables }: World, job: JobRef): JobHead {
+function requireHead({ tables }: World, job: JobRef): JobHead {
   const head = registeredHead(tables, job);
   if (!head) throw new NotFoundError("job not found");
   return head;

@@ -14,7 +14,7 @@ export function registeredHead(tables: Tables, job: JobRef): JobHead | undefined
   return head?.purged ? undefined : head;
 }
 
-export function currentJob(tables: Tables, head: JobHead): Job {
+function currentJob(tables: Tables, head: JobHead): Job {
   return { ...tables.version(head).job, Status: head.Status, ModifyIndex: head.ModifyIndex };
 }
 
