@@ -7,7 +7,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { cli, nomadPath, tempDir } from "@cgwarden/vm/guest";
 import { type Agent, startAgent } from "../src/agents/agent.ts";
 import { BUSYBOX, jobOf, waitForSummary } from "../src/agents/workload.ts";
-import { interleave, report, timeMs } from "../src/index.ts";
+import { interleave, median, report, timeMs } from "../src/index.ts";
 import { crunRun, isolatedBundle } from "./crun.ts";
 
 const server = createServer((socket) => socket.resume().end());
@@ -25,15 +25,31 @@ async function timeUntilConnected(runToEnd: () => Promise<unknown>): Promise<num
   return elapsedMs;
 }
 
-function timeJob(agent: Agent): Promise<number> {
+const PHASES = ["request, validation, scheduling and a durable write", "folders, cgroup, logs and launch", "the rest"];
+const phaseSamples: number[][] = [];
+
+/** Splits a start at the task's own events, whose clock is ours. */
+async function notePhases(agent: Agent, job: string, submittedAtMs: number, totalMs: number): Promise<void> {
+  const [allocation] = JSON.parse(await agent.call(`job/${job}/allocations`));
+  const events: { Type: string; Time: number }[] = allocation.TaskStates.t.Events;
+  const [received = 0, started = 0] = ["Received", "Started"].map(
+    (type) => (events.find(({ Type }) => Type === type)?.Time ?? Number.NaN) / 1e6 - submittedAtMs,
+  );
+  phaseSamples.push([received, started - received, totalMs - started]);
+}
+
+async function timeJob(agent: Agent): Promise<number> {
   const Job = jobOf({ count: 1, script, type: "batch", driver: "exec" });
   const connected = once(server, "connection");
-  return timeUntilConnected(async () => {
+  const submittedAtMs = Date.now();
+  const elapsedMs = await timeUntilConnected(async () => {
     await agent.call("jobs", "PUT", { Job });
     // Polling any earlier would slow the start.
     await connected;
     await waitForSummary(agent, Job.ID, ({ Complete }) => Complete === 1);
   });
+  await notePhases(agent, Job.ID, submittedAtMs, elapsedMs);
+  return elapsedMs;
 }
 
 const writable = Object.fromEntries(["/alloc", "/local", "/secrets", "/tmp"].map((path) => [path, tempDir()]));
@@ -44,6 +60,8 @@ const { ours, crun } = await interleave(
   { ours: () => timeJob(agent), crun: () => timeUntilConnected(() => crunRun(bundle)) },
   { rounds: 11, warmUp: 5 },
 ).finally(() => agent.stop());
+const medianOf = (phase: number): string => median(phaseSamples.map((sample) => sample[phase] as number)).toFixed(0);
+console.log(`Our medians in ms: ${PHASES.map((name, phase) => `${name} ${medianOf(phase)}`).join("; ")}`);
 
 // Nomad copies its root for each task, and the default one is gigabytes. Ours above has the default binds.
 const smallRoot = tempDir({ "root.hcl": `client {\nchroot_env {\n"${BUSYBOX}" = "${BUSYBOX}"\n}\n}\n` });
