@@ -12,6 +12,15 @@ test.each(["v2", "v1", "comount"])("on %s, ensure finishes a move out of reserve
   expect([task.cpus(), (await cgroups.cores()).reserved.size]).toEqual([[0, 1, 2, 3], 0]);
 });
 
+test.each(["v2", "v1", "comount"])("on %s, a group halfway out of reserve counts as a sharer", async (layout) => {
+  const { cgroups, kernel } = await openFakeCgroups({ layout });
+  const group = await cgroups.create("a", { cores: 3 });
+  const task = kernel.spawn({ cgroup: group.membership });
+  kernel.inject({ code: "ENOMEM", operation: "rmdir" });
+  await expect(group.update({ cores: 0 })).rejects.toMatchObject({ code: "ENOMEM" });
+  await expect(cgroups.create("b", { cores: 1 })).rejects.toThrow(`last shared core: pid ${task.pid}`);
+});
+
 test.each(["v2", "v1"])("on %s, a crash while the last cores are given back blocks no migration", async (layout) => {
   for (let writes = 1; writes < 16; writes++) {
     const { kernel } = await openFakeCgroups({ layout });

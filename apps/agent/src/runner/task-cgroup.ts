@@ -57,11 +57,14 @@ export class TaskCgroup {
       if (!this.#group) return false;
       const limits = wanted();
       if (isDeepStrictEqual(limits, this.#limits)) return false;
-      const doubted = this.#inDoubt;
-      this.#inDoubt = true;
-      await this.#group.update(liftingDropped(this.#limits, limits));
-      this.#limits = limits;
-      this.#inDoubt = doubted;
+      // A crash may have left the group half removed, which an update cannot mend.
+      if (this.#inDoubt) await this.#mend(this.#group, limits);
+      else {
+        this.#inDoubt = true;
+        await this.#group.update(liftingDropped(this.#limits, limits));
+        this.#limits = limits;
+        this.#inDoubt = false;
+      }
       return true;
     });
   }
@@ -71,8 +74,7 @@ export class TaskCgroup {
     return this.#turns.run(async () => {
       if (livePid() === undefined) return [];
       const group = this.#group ?? (await this.#create(wanted()));
-      const drift = await this.#converge(group, this.#inDoubt ? wanted() : this.#limits);
-      if (drift.some(({ limit }) => limit === "cgroup")) this.#hold(group, this.#limits);
+      const drift = await this.#mend(group, this.#inDoubt ? wanted() : this.#limits);
       if (await bringBack(group, livePid)) drift.push({ limit: "the task", found: "elsewhere", restored: group.path });
       return drift;
     });
@@ -108,6 +110,13 @@ export class TaskCgroup {
       this.#inDoubt = true;
     }
     return this.#hold(group, limits);
+  }
+
+  /** Converges a group that is in use. One that had to be made anew is watched anew. */
+  async #mend(group: Cgroup, limits: Limits): Promise<Drift[]> {
+    const drift = await this.#converge(group, limits);
+    if (drift.some(({ limit }) => limit === "cgroup")) this.#hold(group, this.#limits);
+    return drift;
   }
 
   /** Leaves the group with `limits` and no others. */

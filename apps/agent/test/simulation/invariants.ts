@@ -69,7 +69,7 @@ function checkCores(world: World): void {
     owner: groupName(member),
     process: member.process,
     leaving: owedByVersion(world, member)
-      .slice(1)
+      .slice(world.stopped.has(member.allocationId) ? 0 : 1)
       .some(({ cores }) => cores === 0),
   }));
   const { stranger } = world;

@@ -74,6 +74,10 @@ export async function checkNothingIsStuck(world: World): Promise<Parts | undefin
   world.agent?.crashAfterOtherWrites(Number.POSITIVE_INFINITY);
   if (world.stranger) await stranger(world);
   await clock.advance(30_000);
+  // With the keeper's record gone, a poststop task's daemon is taken for the task, and holds up its successor.
+  for (const { task, isMain, process } of world.living()) {
+    if (world.keeperDied && task === "cleanup" && !isMain) process.exit(0);
+  }
   if (!world.agent?.alive) await clock.run(startAgent(world), SETTLE_MS);
   // A migration that was cut short may have handed out cores beyond the old set.
   if (!world.agent?.alive) await clock.run(startAgent(world, "0-5"), SETTLE_MS);

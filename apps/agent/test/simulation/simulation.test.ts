@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { describeFailure, playHistory } from "./history.ts";
 
-const SEEDS = Array.from({ length: 40 }, (_, index) => index + 1);
+/** Seeds that reach rare corners: a group halfway out of reserve, and one that a crash left half removed. */
+const RARE = [2926, 4188];
+const SEEDS = [...Array.from({ length: 40 }, (_, index) => index + 1), ...RARE];
 
 test.each(SEEDS)("the random history of seed %i keeps every invariant", async (seed) => {
   const outcome = await playHistory(seed);

@@ -57,14 +57,14 @@ export class CoreLedger {
     return Boolean(found) && found === this.#settledShare;
   }
 
-  /** Whatever would be left with no core if none were shared. It lists every group, so ask only then. */
-  sharers(state: CoreState): string[] {
+  /** Whatever would be left with no core if `taker` got the last. It lists every group, so ask only then. */
+  sharers(state: CoreState, taker: string): string[] {
     const layout = this.#layout;
     const names = layout.names().filter((name) => !state.reserved.has(name));
-    if (names.length > 0 || !layout.pooled) return names;
-    const holders = [...state.reserved.keys()].flatMap((name) => layout.site(name, "pool").directories);
-    const leaving = new Set(this.#fs.processes(holders));
-    return this.#fs.ownProcesses(layout.share).flatMap((pid) => (leaving.has(pid) ? [] : [`pid ${pid}`]));
+    if (names.length > 0) return names;
+    // Strangers may be there, and so may a holder whose move out of reserve failed halfway.
+    const leaving = new Set(this.#fs.processes(layout.site(taker, layout.defaultPlace).directories));
+    return this.#fs.processes([layout.share]).flatMap((pid) => (leaving.has(pid) ? [] : [`pid ${pid}`]));
   }
 
   /** Makes every cpuset agree with `state`. */

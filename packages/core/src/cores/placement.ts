@@ -37,7 +37,7 @@ export function decidePlacement(tree: Tree, ledger: CoreLedger, request: Placeme
   if (reservesCores(limits)) {
     const preferred = request.preferred ?? before.reserved.get(name) ?? [];
     reserved.set(name, chooseCores(state, name, limits.cores as number | string, preferred));
-    refuseTakingLastCore(ledger, state);
+    refuseTakingLastCore(ledger, state, name);
   }
   if (cpus && cpus.length > 0) {
     if (reserved.has(name)) {
@@ -53,8 +53,8 @@ export function decidePlacement(tree: Tree, ledger: CoreLedger, request: Placeme
   return { place: needsFolder ? "share" : tree.layout.defaultPlace, state };
 }
 
-function refuseTakingLastCore(ledger: CoreLedger, state: CoreState): void {
-  const sharers = sharedCores(state).length > 0 ? [] : ledger.sharers(state);
+function refuseTakingLastCore(ledger: CoreLedger, state: CoreState, taker: string): void {
+  const sharers = sharedCores(state).length > 0 ? [] : ledger.sharers(state, taker);
   if (sharers.length === 0) return;
   const message = `cannot reserve the last shared core: ${listNames(sharers)} would have none to run on`;
   throw new CoresUnavailableError(message, sharers);
