@@ -9,8 +9,17 @@ const MADV_DONTNEED = 4;
  */
 export function dropMappedPages(realPath: string): void {
   const ending = ` ${realPath}`;
-  for (const line of readFileSync("/proc/self/maps", "utf8").split("\n")) {
+  for (const line of readMaps().split("\n")) {
     const [, start, end] = (line.endsWith(ending) && /^(\w+)-(\w+) r--s /.exec(line)) || [];
     if (start) trySyscall("madvise", BigInt(`0x${start}`), BigInt(`0x${end}`) - BigInt(`0x${start}`), MADV_DONTNEED);
+  }
+}
+
+/** Running out of descriptors must cost only the memory, and not the agent. */
+function readMaps(): string {
+  try {
+    return readFileSync("/proc/self/maps", "utf8");
+  } catch {
+    return "";
   }
 }
