@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the launcher's guest tests on Debian's arm64 kernel under full-system emulation, on cgroup v2 and v1.
-# User-mode emulation would not do: it lacks clone3. Needs Debian's qemu-system-arm and cpio; downloads about 80 MB once.
+# User-mode emulation would not do: it lacks clone3. Needs Debian's qemu-system-arm and busybox-static.
+# Downloads about 80 MB once.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 node_version=20.20.2
@@ -63,7 +64,7 @@ echo "status $status"
 poweroff -f
 MAIN
 chmod +x "$work/root/init"
-for folder in "$cache/root" "$work/root"; do (cd "$folder" && find . | cpio -o -H newc -R 0:0 --quiet); done >"$work/initrd"
+for folder in "$cache/root" "$work/root"; do (cd "$folder" && find . | busybox cpio -o -H newc -R 0:0); done >"$work/initrd"
 
 layouts=("$@")
 (($#)) || layouts=(v2 v1)
