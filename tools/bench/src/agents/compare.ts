@@ -55,7 +55,7 @@ export async function compareAgents({ ours, nomad, tasks, rounds, targets }: Com
   console.log(`The floor, a bare fork and exec of that shell, is ${floor.toFixed(2)} ms. A start is ${distance}.`);
 }
 
-/** Only ours is scraped: the peer keeps its default of no allocation metrics, which is the cheaper. */
+/** Only ours is scraped, so the cost of a scrape counts against us alone. */
 function scraped(agent: Agent): Agent {
   const scrapes: Promise<string>[] = [];
   const timer = setInterval(() => scrapes.push(agent.call("metrics?format=prometheus")), SCRAPE_INTERVAL_MS);
