@@ -28,7 +28,9 @@ const HOG = `job "hog" {
 /** A task is killed for memory under `run`, and again under the agent and its keeper. */
 const CHECK = `check() (
   PATH=$3:/usr/bin:/bin cgwarden=$2/node_modules/.bin/cgwarden
-  "$cgwarden" run hog.hcl | tee run.log | grep -c 'OOM Killed' >/dev/null && echo "enforced by run: $1" || cat run.log
+  echo "checking $1"
+  "$cgwarden" run hog.hcl | tee run.log
+  grep -q 'OOM Killed' run.log && echo "enforced by run: $1"
   "$cgwarden" agent --dev >agent.log 2>&1 &
   until grep -q 'agent ready' agent.log; do kill -0 $! || break; sleep 0.5; done
   "$cgwarden" job run --detach hog.hcl
@@ -45,7 +47,7 @@ export async function checkInGuest(installations: readonly Installation[]): Prom
   );
   const folders = new Set([cwd, ...installations.flatMap(({ folder, node }) => [folder, dirname(node)])]);
   const lines: string[] = [];
-  await runGuest({
+  const result = await runGuest({
     target: parseTarget("v2"),
     script: [CHECK, ...calls].join("\n"),
     cwd,
@@ -55,10 +57,13 @@ export async function checkInGuest(installations: readonly Installation[]): Prom
     signal: AbortSignal.timeout(900_000),
     onEvent: (event) => event.type === "output" && lines.push(event.line),
   });
+  const output = lines.join("\n");
+  if (result.status === undefined)
+    assert.fail(`The guest did not finish.\n${output}\nIts console ends:\n${result.console}`);
   const expected = installations.flatMap(({ label }) => [`enforced by run: ${label}`, `enforced by agent: ${label}`]);
   assert.deepEqual(
     lines.filter((line) => line.startsWith("enforced by")),
     expected,
-    lines.join("\n"),
+    output,
   );
 }
