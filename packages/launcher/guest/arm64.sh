@@ -69,8 +69,8 @@ for folder in "$cache/root" "$work/root"; do (cd "$folder" && find . | busybox c
 layouts=("$@")
 (($#)) || layouts=(v2 v1)
 for layout in "${layouts[@]}"; do
-  timeout 300 qemu-system-aarch64 -machine virt -cpu cortex-a72 -smp 2 -m 1536 -nodefaults -display none -nic none \
-    -no-reboot -serial stdio -kernel "$cache/vmlinuz" -initrd "$work/initrd" \
+  timeout 300 qemu-system-aarch64 -accel tcg,thread=single -machine virt -cpu cortex-a72 -smp 2 -m 1536 \
+    -nodefaults -display none -nic none -no-reboot -serial stdio -kernel "$cache/vmlinuz" -initrd "$work/initrd" \
     -append "console=ttyAMA0 quiet panic=-1 mitigations=off cryptomgr.notests cgwarden_guest=$layout" </dev/null |
     tee "$work/console"
   grep -q '^status 0' "$work/console"

@@ -47,6 +47,7 @@ await vm.command(async () => {
       announce(`guest ${vm.targetName(target)}, ${(await vm.accelerator()) === "kvm" ? "KVM" : "emulated"}`);
       const result = await vm.runGuest({
         ...header.hardware,
+        parallelCpus: true,
         target,
         env,
         script: `node ${vm.shellQuote(program)}`,

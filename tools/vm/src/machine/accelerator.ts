@@ -17,13 +17,14 @@ export function accelerator(): Promise<Accelerator> {
 }
 
 export async function runGuest(options: GuestOptions): Promise<GuestResult> {
-  return boot(options, await accelerator());
+  const usual = await accelerator();
+  return boot(options, usual === "tcg" && options.parallelCpus ? "mttcg" : usual);
 }
 
 async function choose(): Promise<Accelerator> {
   const forced = process.env.CGWARDEN_VM_ACCEL;
-  if (forced === "kvm" || forced === "tcg") return forced;
-  if (forced) throw new UsageError(`CGWARDEN_VM_ACCEL is "${forced}"; it must be kvm or tcg`);
+  if (forced === "kvm" || forced === "tcg" || forced === "mttcg") return forced;
+  if (forced) throw new UsageError(`CGWARDEN_VM_ACCEL is "${forced}"; it must be kvm, tcg or mttcg`);
   if (process.arch !== "x64" || !mayOpenKvm()) return "tcg";
   const verdict = join(cacheDir(), `accelerator-${hostname()}-${release()}`);
   if (!existsSync(verdict)) {

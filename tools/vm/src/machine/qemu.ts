@@ -27,6 +27,8 @@ export interface GuestOptions extends Hardware {
   readonly env?: Readonly<Record<string, string>>;
   /** A folder for the disk images, to give a later boot the same disks. */
   readonly disksDir?: string;
+  /** Emulated CPUs run at once, as a benchmark needs, at the risk of a rare hang. */
+  readonly parallelCpus?: boolean;
   /** Cuts the power. */
   readonly signal: AbortSignal;
   readonly onEvent: (event: GuestEvent) => void;
@@ -39,12 +41,19 @@ export interface GuestResult {
   readonly console: string;
 }
 
-export type Accelerator = "kvm" | "tcg";
+/**
+ * `tcg` emulates the CPUs in turn, and `mttcg` at once. With `mttcg`, QEMU 7.2 can go on running a breakpoint that the
+ * kernel has just patched out of its own code, and the guest then hangs for good.
+ */
+export type Accelerator = "kvm" | "tcg" | "mttcg";
+
+/** Emulated AVX is slower than the SSE code that programs fall back to. */
+const emulatedCpu = ["-cpu", "Nehalem"];
 
 const acceleratorArgs: Record<Accelerator, string[]> = {
   kvm: ["-accel", "kvm", "-cpu", "host"],
-  // Emulated AVX is slower than the SSE code that programs fall back to.
-  tcg: ["-accel", "tcg,thread=multi", "-cpu", "Nehalem"],
+  tcg: ["-accel", "tcg,thread=single", ...emulatedCpu],
+  mttcg: ["-accel", "tcg,thread=multi", ...emulatedCpu],
 };
 
 /** /dev/vda, /dev/vdb and /dev/vdc: sparse and blank. */
@@ -99,7 +108,7 @@ function prepare(options: GuestOptions, accelerator: Accelerator, work: string):
   const commandLine = [
     "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests tsc=reliable no_timer_check",
     // QEMU reuses translated code only at the same address: with fixed addresses a process starts in half the time.
-    accelerator === "tcg" ? "norandmaps init_on_alloc=0" : "",
+    accelerator === "kvm" ? "" : "norandmaps init_on_alloc=0",
     `cgwarden_guest=${targetName(target)}`,
     layouts[target.layout].kernelArgs,
     kernelArgs,
