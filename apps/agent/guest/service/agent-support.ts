@@ -51,7 +51,7 @@ export function shellJob(ID: string, script: string, options: JobOptions = {}): 
 /** A script that `pidsOf(name)` finds. */
 export const idle = (name: string): string => `exec -a task-${name} /bin/sleep 100000`;
 
-export function findProcesses(matches: (argv: string[]) => boolean): number[] {
+function findProcesses(matches: (argv: string[]) => boolean): number[] {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .filter((pid) => {
@@ -65,6 +65,8 @@ export function findProcesses(matches: (argv: string[]) => boolean): number[] {
 }
 
 export const pidsOf = (name: string): number[] => findProcesses(([first]) => first === `task-${name}`);
+
+export const allTaskPids = (): number[] => findProcesses(([first = ""]) => first.startsWith("task-"));
 
 export const keeperPids = (): number[] =>
   findProcesses((argv) => argv.some((word) => /^cgwarden-keeper$|keeper\.js$/.test(word)));

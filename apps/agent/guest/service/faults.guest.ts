@@ -8,8 +8,8 @@ import { cli, mountDisk, run, scratchDisk, sh, start, tempDir, waitFor } from "@
 import {
   Agent,
   type Allocation,
+  allTaskPids,
   COUNTER,
-  findProcesses,
   idle,
   isUnbroken,
   keeperPids,
@@ -120,5 +120,5 @@ test("what kill -9 of run leaves is reported and cleared by the next run", async
 
 test("in the end no task and no cgroup is left", async () => {
   await agent.finish();
-  assert.deepEqual([findProcesses(([first = ""]) => first.startsWith("task-")), await taskCgroups()], [[], []]);
+  assert.deepEqual([allTaskPids(), await taskCgroups()], [[], []]);
 });

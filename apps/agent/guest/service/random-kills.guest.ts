@@ -9,8 +9,8 @@ import { cgroupVersion, tempDir, waitFor } from "@cgwarden/vm/guest";
 import {
   Agent,
   type Allocation,
+  allTaskPids,
   COUNTER,
-  findProcesses,
   idle,
   isUnbroken,
   killKeeper,
@@ -95,7 +95,7 @@ for (let round = 1; round <= ROUNDS; round++) {
     t.after(async () => {
       await agent.kill().then(killKeeper);
       // What a failed round leaves would fail the next ones too.
-      for (const pid of findProcesses(([first = ""]) => first.startsWith("task-"))) process.kill(pid, "SIGKILL");
+      for (const pid of allTaskPids()) process.kill(pid, "SIGKILL");
     });
     const ledger = tempDir();
     const starts = (name: string): number =>
