@@ -7,7 +7,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { cli, nomadPath, tempDir } from "@cgwarden/vm/guest";
 import { type Agent, startAgent } from "../src/agents/agent.ts";
 import { BUSYBOX, jobOf, waitForSummary } from "../src/agents/workload.ts";
-import { interleave, median, report, timeMs } from "../src/index.ts";
+import { describePhases, interleave, report, timeMs } from "../src/index.ts";
 import { crunRun, isolatedBundle } from "./crun.ts";
 
 const server = createServer((socket) => socket.resume().end());
@@ -55,13 +55,13 @@ async function timeJob(agent: Agent): Promise<number> {
 const writable = Object.fromEntries(["/alloc", "/local", "/secrets", "/tmp"].map((path) => [path, tempDir()]));
 const bundle = isolatedBundle([BUSYBOX, "sh", "-c", script], writable);
 
+const warmUp = 5;
 const agent = await startAgent([process.execPath, cli], [], true);
 const { ours, crun } = await interleave(
   { ours: () => timeJob(agent), crun: () => timeUntilConnected(() => crunRun(bundle)) },
-  { rounds: 11, warmUp: 5 },
+  { rounds: 11, warmUp },
 ).finally(() => agent.stop());
-const medianOf = (phase: number): string => median(phaseSamples.map((sample) => sample[phase] as number)).toFixed(0);
-console.log(`Our medians in ms: ${PHASES.map((name, phase) => `${name} ${medianOf(phase)}`).join("; ")}`);
+console.log(describePhases(PHASES, phaseSamples.slice(warmUp)));
 
 // Nomad copies its root for each task, and the default one is gigabytes. Ours above has the default binds.
 const smallRoot = tempDir({ "root.hcl": `client {\nchroot_env {\n"${BUSYBOX}" = "${BUSYBOX}"\n}\n}\n` });

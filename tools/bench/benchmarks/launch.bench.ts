@@ -3,20 +3,19 @@
 import { DEFAULT_DEVICE_RULES, type Limits, openCgroups } from "@cgwarden/cgroups";
 import { type LaunchOptions, launch } from "@cgwarden/launcher";
 import { tempDir } from "@cgwarden/vm/guest";
-import { interleave, median, report, timeMs } from "../src/index.ts";
+import { describePhases, interleave, report, timeMs } from "../src/index.ts";
 import * as crun from "./crun.ts";
 
 const argv = [crun.BUSYBOX, "true"];
 const cgroups = await openCgroups({ parent: "bench.slice" });
 const limits: Limits = { memory: { maxBytes: crun.MEMORY_BYTES }, cpu: { weight: 50 }, pids: { max: crun.MOST_PIDS } };
 const PHASES = ["create and limit", "plan the launch", "clone to exec", "run and exit", "remove"];
+const rounds = { rounds: 41, warmUp: 10 };
 const samples: number[][] = [];
 let tasks = 0;
 
 function printPhases(): void {
-  const taken = samples.splice(0);
-  const medianOf = (phase: number): string => median(taken.map((sample) => sample[phase] as number)).toFixed(1);
-  console.log(`Our medians in ms: ${PHASES.map((name, phase) => `${name} ${medianOf(phase)}`).join(", ")}`);
+  console.log(describePhases(PHASES, samples.splice(0).slice(rounds.warmUp)));
 }
 
 async function runOne(limits: Limits, options: LaunchOptions): Promise<void> {
@@ -47,7 +46,6 @@ const isolation: LaunchOptions = {
   },
 };
 
-const rounds = { rounds: 41, warmUp: 10 };
 const [plainBundle, isolatedBundle] = [crun.plainBundle(argv), crun.isolatedBundle(argv, writable)];
 const plain = await interleave(
   { ours: () => timeMs(() => runOne(limits, {})), peer: () => timeMs(() => crun.crunRun(plainBundle)) },

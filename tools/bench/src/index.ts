@@ -1,2 +1,2 @@
-export { interleave, median, timeMs } from "./measure.ts";
+export { describePhases, interleave, median, timeMs } from "./measure.ts";
 export { type Row, report } from "./report.ts";

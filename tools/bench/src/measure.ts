@@ -6,6 +6,12 @@ export function median(samples: readonly number[]): number {
   return (low + high) / 2;
 }
 
+/** Each sample holds the milliseconds of every phase, in the order of `names`. */
+export function describePhases(names: readonly string[], samples: readonly (readonly number[])[]): string {
+  const medianOf = (phase: number): string => median(samples.map((sample) => sample[phase] as number)).toFixed(1);
+  return `Our medians in ms: ${names.map((name, phase) => `${name} ${medianOf(phase)}`).join("; ")}`;
+}
+
 export async function timeMs(action: () => unknown): Promise<number> {
   const start = performance.now();
   await action();
