@@ -115,11 +115,10 @@ export class Agent {
   }
 
   #noting(runner: NodeRunner): NodeRunner {
-    const { versions, stopped } = this.#world;
+    const { versions } = this.#world;
     const note = ({ ID, Job, Name, DesiredStatus }: Allocation): void => {
       if (!this.alive) return;
       this.#world.note(`${ID.slice(0, 8)} is ${Name} of version ${Job.Version} and should ${DesiredStatus}`);
-      if (DesiredStatus !== "run") stopped.add(ID);
       const known = versions.get(ID) ?? [];
       versions.set(ID, DesiredStatus === "run" ? [...known, Job] : [Job, ...known]);
     };

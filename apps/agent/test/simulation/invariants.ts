@@ -1,5 +1,6 @@
 // What must hold at every moment. It is read from the kernel, never asked of the code under test.
 import type { FakeProcess } from "@cgwarden/fake-fs";
+import type { Job } from "@cgwarden/jobspec";
 import type { FakeRun } from "../support/fake-task-host.ts";
 import { type Owed, owedTo } from "./jobs.ts";
 import type { Member, World } from "./world.ts";
@@ -41,10 +42,19 @@ function checkPlace({ isV2 }: World, member: Member): string | undefined {
   return undefined;
 }
 
-/** What each version of its job gives the task, oldest first. */
-function owedByVersion({ versions }: World, { allocationId, task }: Member): Owed[] {
-  const tasks = (versions.get(allocationId) ?? []).flatMap(({ TaskGroups }) => TaskGroups[0]?.Tasks ?? []);
+const versionsOf = ({ versions }: World, { allocationId }: Member): Job[] => versions.get(allocationId) ?? [];
+
+/** What each of these versions of its job gives the task. */
+function owedBy(versions: readonly Job[], { task }: Member): Owed[] {
+  const tasks = versions.flatMap(({ TaskGroups }) => TaskGroups[0]?.Tasks ?? []);
   return tasks.filter(({ Name }) => Name === task).map(owedTo);
+}
+
+/** Whether a version that shares follows one that reserves. */
+function mayGiveCoresBack(world: World, member: Member): boolean {
+  const oldestFirst = versionsOf(world, member).toSorted((a, b) => a.Version - b.Version);
+  const reserves = owedBy(oldestFirst, member).map(({ cores }) => cores > 0);
+  return reserves.includes(true) && reserves.includes(false, reserves.indexOf(true));
 }
 
 /** During an update each limit may be that of any version of the job; once `settled`, only of the last. */
@@ -53,7 +63,7 @@ function checkLimits(world: World, member: Member, settled: boolean): string | u
   if (member.process.frozen) return settled ? "is left frozen" : undefined;
   if (!opens(member.process, 1, 3)) return "has lost /dev/null";
   if (world.tampered.has(groupName(member))) return undefined;
-  const allowed = owedByVersion(world, member).slice(settled ? -1 : 0);
+  const allowed = owedBy(versionsOf(world, member), member).slice(settled ? -1 : 0);
   for (const [key, found] of Object.entries(observe(world, member.process))) {
     const values = allowed.map((owed) => owed[key as keyof Owed]);
     // A change of cores goes through the union of the old set and the new.
@@ -68,9 +78,7 @@ function checkCores(world: World): void {
   const users = world.living().map((member) => ({
     owner: groupName(member),
     process: member.process,
-    leaving: owedByVersion(world, member)
-      .slice(world.stopped.has(member.allocationId) ? 0 : 1)
-      .some(({ cores }) => cores === 0),
+    leaving: mayGiveCoresBack(world, member),
   }));
   const { stranger } = world;
   if (stranger?.process.alive) users.push({ owner: "the stranger", process: stranger.process, leaving: false });

@@ -10,6 +10,7 @@ import type { World } from "./world.ts";
 
 /** Longer than any chain of delays and deadlines in the random jobs. */
 const SETTLE_MS = 150_000;
+const STOP_MS = 30_000;
 const TABLES: readonly Table[] = ["jobs", "versions", "allocations", "evaluations", "deployments", "runner"];
 
 /** Why the allocation's processes are not what its records say. */
@@ -104,7 +105,24 @@ function cgroupsOf(world: World, directory: string): string[] {
   return names.flatMap((name) => [`${directory}/${name}`, ...cgroupsOf(world, `${directory}/${name}`)]);
 }
 
-export async function checkNothingLeaks(world: World, { scheduler, cgroups }: Parts): Promise<void> {
+function isPoststopRetrying({ runner }: Parts): boolean {
+  return runner.list().some(({ state }) => {
+    const { State = "dead", Events = [] } = state.TaskStates.cleanup ?? {};
+    return State !== "dead" && Events.some(({ Type }) => Type === "Restarting");
+  });
+}
+
+/** Only a poststop task that has restart delays to wait out gets longer than `STOP_MS`. */
+async function waitForStops({ clock }: World, parts: Parts): Promise<void> {
+  const latestMs = clock.now() + SETTLE_MS;
+  for (let untilMs = clock.now() + STOP_MS; clock.now() < Math.min(untilMs, latestMs); ) {
+    await clock.advance(5000);
+    if (isPoststopRetrying(parts)) untilMs = clock.now() + STOP_MS;
+  }
+}
+
+export async function checkNothingLeaks(world: World, parts: Parts): Promise<void> {
+  const { scheduler, cgroups } = parts;
   const { clock, kernel, keeper, store, folders } = world;
   const leak = (what: string, found: readonly unknown[]): void => {
     if (found.length > 0) world.violate(`leaked ${what}: ${found.map((each) => JSON.stringify(each).slice(0, 160))}`);
@@ -113,8 +131,7 @@ export async function checkNothingLeaks(world: World, { scheduler, cgroups }: Pa
   for (const { Namespace, ID: JobID } of scheduler.state.jobs()) {
     await clock.run(scheduler.deregister({ Namespace, JobID }, { purge: true }), SETTLE_MS);
   }
-  // A poststop task that fails has its restart delays to wait out.
-  await clock.advance(SETTLE_MS);
+  await waitForStops(world, parts);
   leak(
     "processes",
     kernel.processes().map(({ pid }) => pid),

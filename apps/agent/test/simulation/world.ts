@@ -60,8 +60,6 @@ export class World {
   readonly acknowledged = new Set<string>();
   /** By allocation, each job that the runner was given, oldest first. */
   readonly versions = new Map<string, Job[]>();
-  /** Allocations whose first version is the one that they were stopped under, which may be the newest. */
-  readonly stopped = new Set<string>();
   /** Cgroups that an outsider has changed, until the agent has looked for drift. */
   readonly tampered = new Set<string>();
   readonly journal: string[] = [];
