@@ -35,10 +35,16 @@ async function reconciled(job: string, count: number) {
   return tasks(job);
 }
 
+/** The scheduler does not replace a disconnected allocation while its deployment is still under way. */
+async function deploy(job: string, count: number, group: string) {
+  await servers.submit(jobFile(job, { count, group }));
+  await waitFor(async () => (await servers.api(`job/${job}/deployment`))?.Status === "successful", { intervalMs: 250 });
+}
+
 before(async () => {
   await servers.start({ count: 3, config: 'server { failover_heartbeat_ttl = "15s" }' });
   await Promise.all(nodes.map((node) => node.join()));
-  await servers.submit(jobFile("web", { count: 6, group: SPREAD }));
+  await deploy("web", 6, SPREAD);
 });
 after(() => Promise.all([...nodes.map((node) => node.destroy()), servers.stop()]));
 
@@ -73,7 +79,7 @@ test("an agent that is killed and returns at once keeps its tasks", async () => 
 
 test("an agent that returns late stops what was replaced, and keeps what may reconnect", async () => {
   const patient = `${SPREAD}\ndisconnect {\nlost_after = "1h"\nreconcile = "keep_original"\n}`;
-  await servers.submit(jobFile("patient", { count: 3, group: patient }));
+  await deploy("patient", 3, patient);
   const originals = await reconciled("patient", 3);
   const [replaced, others] = [victim.tasks("web"), tasks("web", nodes.slice(1))];
   assert.ok(replaced.length > 0 && victim.tasks("patient").length > 0);
