@@ -39,6 +39,15 @@ export function stopWhenDisconnected(
   return { noteContact, cancel: () => cancel() };
 }
 
+/**
+ * Whether this is a service that was stopped here while the servers still want it. If they never saw the node as
+ * down, nothing makes them replace it: a report of `complete` starts no evaluation.
+ */
+export function awaitsReplacement(allocation: Allocation, clientStatus: string): boolean {
+  const isWanted = allocation.DesiredStatus === "run" && allocation.Job.Type === "service";
+  return isWanted && clientStatus === "complete" && Number.isFinite(patienceMs(allocation));
+}
+
 function patienceMs({ Job, TaskGroup }: Allocation): number {
   const group = Job.TaskGroups.find(({ Name }) => Name === TaskGroup);
   // Before Nomad 1.8 the setting was on the group itself.

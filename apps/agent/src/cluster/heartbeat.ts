@@ -52,13 +52,19 @@ export class Heartbeat {
     this.#pause.abort();
   }
 
+  /** Servers evaluate a node's jobs when it turns ready. `Node.Evaluate` would need an operator's token. */
+  async askForEvaluation(): Promise<void> {
+    await this.#beat("initializing");
+    this.beatNow();
+  }
+
   /** Returns when the link ends, and throws when the server should be given up. */
   async run(): Promise<void> {
     for (let refusals = 0; !this.#link.signal.aborted; ) {
       this.#pause = new AbortController();
       let pauseMs: number;
       try {
-        pauseMs = await this.#beat();
+        pauseMs = await this.#beat("ready");
         refusals = 0;
       } catch (error) {
         if (!(error instanceof RemoteError) || ++refusals > REFUSALS_TOLERATED) throw error;
@@ -68,9 +74,9 @@ export class Heartbeat {
     }
   }
 
-  async #beat(): Promise<number> {
+  async #beat(Status: "ready" | "initializing"): Promise<number> {
     const { credentials, servers, onHeartbeat } = this.#membership;
-    const status = { NodeID: this.#context.node.ID, Status: "ready", ForceIdentityRenewal: credentials.wantsRenewal };
+    const status = { NodeID: this.#context.node.ID, Status, ForceIdentityRenewal: credentials.wantsRenewal };
     const reply = await this.#link.call<NodeUpdate>("Node.UpdateStatus", status, TIMEOUT_MS);
     credentials.renewed(reply.SignedIdentity);
     servers.discover((reply.Servers ?? []).map((server) => server.RPCAdvertiseAddr));

@@ -32,12 +32,12 @@ export async function joinCluster(context: NodeContext): Promise<{ close(): Prom
     signal: closing.signal,
     handlers: (link) => createHandlers(context, { placements, credentials, authorize: createAuthorizer(link) }),
     onHeartbeat: disconnect.noteContact,
-    async work(link, beatNow) {
+    async work(link, heartbeat) {
       let reporting: Promise<void> | undefined;
       // Reports wait for the first reconciliation, or a replaced allocation would be reported as running.
       await watchAllocations(context, link, placements, (stale) => {
         for (const id of stale) reporter.repeat(id);
-        reporting ??= reporter.run(link, beatNow);
+        reporting ??= reporter.run(link, heartbeat);
       });
       await reporting;
     },

@@ -15,7 +15,7 @@ export interface Membership {
   handlers(link: Link): Handlers;
   onHeartbeat(nextInMs: number): void;
   /** Runs on each link once the node is registered, until the link ends. */
-  work(link: Link, beatNow: () => void): Promise<void>;
+  work(link: Link, heartbeat: Heartbeat): Promise<void>;
 }
 
 /** Short enough to try another server or two within the heartbeat's grace. */
@@ -92,7 +92,7 @@ async function useServer(
     await register(context, link, credentials);
     onJoined();
     const heartbeat = new Heartbeat(context, link, membership);
-    work = membership.work(link, () => heartbeat.beatNow());
+    work = membership.work(link, heartbeat);
     await heartbeat.run();
     return await connection.closed;
   } catch (error) {

@@ -2,6 +2,8 @@ import { sleep } from "@cgwarden/core";
 import { toWireTaskStates } from "../access/tasks.ts";
 import { type Allocation, type AllocationState, isTerminal } from "../model/allocation.ts";
 import type { NodeContext } from "../service/context.ts";
+import { awaitsReplacement } from "./disconnect.ts";
+import type { Heartbeat } from "./heartbeat.ts";
 import { type Link, repeatOn } from "./link.ts";
 import type { Placements } from "./placements.ts";
 
@@ -33,7 +35,7 @@ export class Reporter {
   }
 
   /** A node that returns stays `initializing` until it has reported on its allocations and then beats again. */
-  run(link: Link, beatNow: () => void): Promise<void> {
+  run(link: Link, heartbeat: Heartbeat): Promise<void> {
     for (const [id, state] of this.#latest) if (!isTerminal(state.ClientStatus)) this.#unsent.add(id);
     let returning = this.#unsent.size > 0;
     link.signal.addEventListener("abort", () => this.#wake());
@@ -44,13 +46,13 @@ export class Reporter {
         });
       }
       await sleep(this.#context.clock, GATHER_MS, link.signal);
-      await this.#send(link);
-      if (returning) beatNow();
+      await this.#send(link, heartbeat);
+      if (returning) heartbeat.beatNow();
       returning = false;
     });
   }
 
-  async #send(link: Link): Promise<void> {
+  async #send(link: Link, heartbeat: Heartbeat): Promise<void> {
     for (const id of this.#latest.keys()) if (!this.#placements.get(id)) this.#latest.delete(id);
     const ids = [...this.#unsent].slice(0, REPORTED_AT_ONCE);
     const Alloc = ids.flatMap((id) => {
@@ -60,8 +62,13 @@ export class Reporter {
       return allocation && state ? [toReport(this.#context.node.ID, allocation, state)] : [];
     });
     if (Alloc.length === 0) return;
+    const needsEvaluation = Alloc.some(({ ID, ClientStatus }) => {
+      const allocation = this.#placements.get(ID);
+      return allocation && awaitsReplacement(allocation, ClientStatus);
+    });
     try {
       await link.call("Node.UpdateAlloc", { Alloc });
+      if (needsEvaluation) await heartbeat.askForEvaluation();
     } catch (error) {
       for (const id of ids) this.#unsent.add(id);
       throw error;

@@ -152,6 +152,35 @@ test("with no server, only a group that sets stop_on_client_after is stopped", a
   expect(node.alive()).toBe(1);
 });
 
+test.each([
+  { DesiredStatus: "run", asks: true },
+  { DesiredStatus: "stop", asks: false },
+])("after a stop for want of servers that say $DesiredStatus, an evaluation is asked for: $asks", async (row) => {
+  const { state, node, agent } = await runningOne('disconnect {\nstop_on_client_after = "2s"\n}');
+  const refusal = () => Promise.reject(new Error("No cluster leader"));
+  Object.assign(state.overrides, {
+    "Node.Register": refusal,
+    "Node.UpdateStatus": refusal,
+    "Node.UpdateAlloc": refusal,
+  });
+  await eventually(() => agent.runner.get("a").state.ClientStatus).toBe("complete");
+  expect(node.alive()).toBe(0);
+
+  state.put({ ID: "a", DesiredStatus: row.DesiredStatus });
+  const reportedWhenAsked = [];
+  state.overrides = {
+    "Node.UpdateStatus"({ Status }) {
+      if (Status === "initializing") reportedWhenAsked.push(state.statusOf("a"));
+    },
+  };
+  await eventually(() => state.statusOf("a")).toBe("complete");
+  // Reports go one after another, so this one follows whatever the last one led to.
+  state.put(service("next"));
+  await eventually(() => state.statusOf("next")).toBe("running");
+  expect(new Set(reportedWhenAsked)).toEqual(new Set(row.asks ? ["complete"] : []));
+  await eventually(() => state.callsOf("Node.UpdateStatus").at(-1).Status).toBe("ready");
+});
+
 test("a request for an unknown allocation gets the words that Nomad turns into a 404", async () => {
   const { server } = await runningOne();
   await expect(server.connection.call("Allocations.Stats", { AllocID: "b" })).rejects.toThrow(/^Unknown allocation/);

@@ -93,8 +93,8 @@ test("an agent that returns late stops what was replaced, and keeps what may rec
   assert.deepEqual(await reconciled("patient", 3), originals);
 });
 
-test("losing all servers for longer than a heartbeat stops only the job that asks for that", async () => {
-  await servers.submit(jobFile("timid", { group: 'disconnect {\nstop_on_client_after = "3s"\n}' }));
+test("losing all servers for longer than a heartbeat stops only the job that asks for that, until they return", async () => {
+  await deploy("timid", 1, 'disconnect {\nstop_on_client_after = "3s"\n}');
   await reconciled("timid", 1);
   const before = tasks("web");
   await servers.stop();
