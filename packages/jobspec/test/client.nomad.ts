@@ -30,7 +30,9 @@ test("Nomad's scheduler gives each constraint the recorded verdict", async () =>
 });
 
 test("Nomad's client fills in arguments, templates and an environment file as we do", async () => {
-  const Env = { A: "one two", B: "${A}" };
+  const Env = { A: "one two" };
+  // Not in `Env`, whose values Nomad fills in from each other in a random order.
+  const Meta = { B: "${A}" };
   const words = ["${A}", "${ A }", "$${A}", "%%{x}", '${env["A"]}', "$A $$ $(x)", ""];
   const printEnv = Object.keys(ENV_FILE.values).map((name) => `"$${name}"`);
   const Config = {
@@ -41,7 +43,8 @@ test("Nomad's client fills in arguments, templates and an environment file as we
     ...TEMPLATES.map(([EmbeddedTmpl], index) => ({ EmbeddedTmpl, DestPath: `t${index}` })),
     { EmbeddedTmpl: ENV_FILE.text, DestPath: "env", Envvars: true },
   ];
-  await call("jobs", { Job: { ...job, TaskGroups: [{ Name: "g", Tasks: [{ ...task, Config, Env, Templates }] }] } });
+  const Tasks = [{ ...task, Config, Env, Meta, Templates }];
+  await call("jobs", { Job: { ...job, TaskGroups: [{ Name: "g", Tasks }] } });
   type Allocation = { ID: string; ClientStatus: string; TaskStates: unknown };
   const ended = await waitFor(async () =>
     (await call<Allocation[]>("job/j/allocations")).find((it) => /complete|failed/.test(it.ClientStatus)),

@@ -34,9 +34,9 @@ export const CONSTRAINTS: readonly (readonly [string | undefined, string, string
   [undefined, "distinct_hosts", "true", true],
 ];
 
-/** With `A` set to `one two`, and `B` to the text `${A}`. */
+/** With `A` set to `one two`, and `NOMAD_META_B` to the text `${A}`. */
 export const TEMPLATES: readonly (readonly [string, string])[] = [
-  ['a {{ env "A" }} {{env `B`}} [{{ env "NOPE" }}] ${A} }}', "a one two ${A} [] ${A} }}"],
+  ['a {{ env "A" }} {{env `NOMAD_META_B`}} [{{ env "NOPE" }}] ${A} }}', "a one two ${A} [] ${A} }}"],
   ['a \n {{- env "A" -}} \n b', "aone twob"],
   ["a {{/* }} */}} {{- /* c */ -}} b", "a b"],
   ['{{ "{{" }} x {{ `}}` }}', "{{ x }}"],

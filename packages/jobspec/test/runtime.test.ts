@@ -4,7 +4,7 @@ import { CONSTRAINTS, ENV_FILE, TEMPLATES } from "./runtime-cases.ts";
 import { problems } from "./support.ts";
 
 const VALUES = new Map(
-  Object.entries({ A: "one two", B: "${A}", "attr.cpu.arch": "amd64", UP: "..", EVIL: "$(reboot); $&" }),
+  Object.entries({ A: "one two", NOMAD_META_B: "${A}", "attr.cpu.arch": "amd64", UP: "..", EVIL: "$(reboot); $&" }),
 );
 const resolve = (name: string) => VALUES.get(name);
 
@@ -17,7 +17,7 @@ test.each([...CONSTRAINTS, ["a", "unheard_of", "a", false]] satisfies typeof CON
 );
 
 test("interpolation fills known names once, and leaves the rest", () => {
-  expect(interpolate("${A}|${B}|${attr.cpu.arch}|${NOPE}|$A|${EVIL}", resolve)).toBe(
+  expect(interpolate("${A}|${NOMAD_META_B}|${attr.cpu.arch}|${NOPE}|$A|${EVIL}", resolve)).toBe(
     "one two|${A}|amd64|${NOPE}|$A|$(reboot); $&",
   );
 });

@@ -58,6 +58,12 @@ test("references to the node, meta and ports are filled in, and each argument st
   expect(launch.argv).toEqual(["echo", "linux/r1/dc1", "a b; $(id)", "[::1]:8080"]);
 });
 
+test("a value in env sees inherited variables, and no other value of its block", () => {
+  const body = 'env {\nBEFORE = "${A}"\nA = "a"\nPATH = "${PATH}:/opt"\nAFTER = "${A} ${PATH}"\n}';
+  const { env } = plan(task("t", "sleep", body)).launch;
+  expect(env).toMatchObject({ BEFORE: "${A}", PATH: "/bin:/opt", AFTER: "${A} /bin" });
+});
+
 test("a template is rendered, and with env = true its variables win and reach the arguments", () => {
   const body = `env { A = "old" }\n${template("${NOMAD_SECRETS_DIR}/e", 'A={{ env "NOMAD_TASK_NAME" }}', 'env = true\nperms = "600"')}`;
   const { files, launch } = plan(task("t", "echo ${A}", body));
