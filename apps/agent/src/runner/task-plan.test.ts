@@ -1,9 +1,9 @@
 import { DEFAULT_DEVICE_RULES } from "@cgwarden/core";
 import { expect, test } from "vitest";
-import { createFakeFolders } from "../../test/support/fake-task-host.ts";
 import { allocationOf, node, task } from "../../test/support/runner-rig.ts";
 import { defaultAgentConfig } from "../config/agent-config.ts";
 import { nodeVariables } from "../model/node.ts";
+import { createFakeFolders } from "./fake-folders.test-support.ts";
 import { placedTasks } from "./placed-task.ts";
 import { groupRefusals } from "./refusals.ts";
 import { inheritedEnvironment } from "./task-environment.ts";

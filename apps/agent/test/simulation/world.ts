@@ -6,8 +6,9 @@ import {
   type FakeProcess,
 } from "@cgwarden/fake-fs";
 import type { Job } from "@cgwarden/jobspec";
+import { createFakeTaskHost, type FakeTaskHost } from "../../src/drivers/fake-host.test-support.ts";
+import { createFakeFolders } from "../../src/runner/fake-folders.test-support.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
-import { createFakeFolders, createFakeTaskHost, type FakeTaskHost } from "../support/fake-task-host.ts";
 import type { Agent } from "./agent.ts";
 import { Dice } from "./dice.ts";
 import type { JobSketch } from "./jobs.ts";

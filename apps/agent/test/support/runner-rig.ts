@@ -2,9 +2,10 @@ import { openCgroups } from "@cgwarden/cgroups";
 import { createFakeKernel, createVirtualClock } from "@cgwarden/fake-fs";
 import { loadJob } from "@cgwarden/jobspec";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
+import { createFakeTaskHost } from "../../src/drivers/fake-host.test-support.ts";
+import { createFakeFolders } from "../../src/runner/fake-folders.test-support.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
 import { requestedResources } from "../../src/runner/placed-task.ts";
-import { createFakeFolders, createFakeTaskHost } from "./fake-task-host.ts";
 
 export const node = {
   ID: "node-1",

@@ -1,7 +1,6 @@
 import { constants } from "node:os";
 import type { FakeKernel, FakeProcess } from "@cgwarden/fake-fs";
-import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/drivers/task-host.ts";
-import type { AllocationFolders, TaskFile } from "../../src/runner/folders.ts";
+import type { TaskHost, TaskLaunch, TaskProcess } from "./task-host.ts";
 
 export interface FakeRun {
   readonly launch: TaskLaunch;
@@ -62,18 +61,5 @@ export function createFakeTaskHost(kernel: FakeKernel): FakeTaskHost {
     unmountSecrets: async () => {},
     onNotice: () => () => {},
     close: async () => {},
-  };
-}
-
-/** Folders that exist only as a map from allocation id to the files written. */
-export function createFakeFolders(): AllocationFolders & { readonly files: Map<string, TaskFile[]> } {
-  const files = new Map<string, TaskFile[]>();
-  return {
-    files,
-    pathOf: (id) => `/allocs/${id}`,
-    build: async (id) => void files.set(id, files.get(id) ?? []),
-    write: async (id, _folder, written) => void files.get(id)?.push(...written),
-    release: async () => {},
-    remove: async (id) => void files.delete(id),
   };
 }
