@@ -1,9 +1,29 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Job, TaskGroup } from "@cgwarden/jobspec";
+import type { Job, Task, TaskGroup } from "@cgwarden/jobspec";
 import { BOOKKEEPING, LIMIT_SETTINGS } from "@cgwarden/jobspec/internal";
 
 /** What a new version asks of a running allocation: nothing of its tasks, new limits, or a replacement. */
 export type ChangeKind = "none" | "limits" | "destructive";
+
+const PLACEMENT = ["Constraints", "Affinities", "Spreads"];
+const LIMITS = ["CPU", "Cores", "MemoryMB", "MemoryMaxMB"] as const;
+
+/** The fields that may change under a running task. Any other replaces it, so that no new block is silently ignored. */
+const SAFE_IN_PLACE = {
+  job: [
+    ...PLACEMENT,
+    ...Object.keys(BOOKKEEPING),
+    ...["Name", "Region", "Priority", "AllAtOnce", "Datacenters", "NodePool", "Update", "UI", "Stop", "ParentID"],
+    ...["NomadTokenID", "VersionTag"],
+  ],
+  group: [
+    ...PLACEMENT,
+    ...["Count", "RestartPolicy", "ReschedulePolicy", "Update", "Migrate", "ShutdownDelay", "Disconnect"],
+    ...["StopAfterClientDisconnect", "MaxClientDisconnect", "PreventRescheduleOnLost"],
+  ],
+  task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay"],
+  resources: [...LIMITS, "DiskMB", "IOPS"],
+} as const;
 
 function isEmpty(value: unknown): boolean {
   return value === null || value === undefined || (typeof value === "object" && Object.keys(value).length === 0);
@@ -20,7 +40,7 @@ export function sameSpec(left: Job, right: Job): boolean {
   return sameData({ ...left, ...BOOKKEEPING }, { ...right, ...BOOKKEEPING });
 }
 
-function byTask(group: TaskGroup, pick: (task: TaskGroup["Tasks"][number]) => unknown): unknown {
+function byTask(group: TaskGroup, pick: (task: Task) => unknown): unknown {
   return Object.fromEntries(group.Tasks.map((task) => [task.Name, pick(task)]));
 }
 
@@ -28,26 +48,29 @@ function configPart(config: Readonly<Record<string, unknown>> | null, limits: bo
   return Object.fromEntries(Object.entries(config ?? {}).filter(([key]) => LIMIT_SETTINGS.includes(key) === limits));
 }
 
+/** A field at its zero value is left out too: one client sends `""` or `false` where another sends nothing. */
+function without(fields: object, safe: readonly string[]): object {
+  return Object.fromEntries(Object.entries(fields).filter(([name, value]) => value && !safe.includes(name)));
+}
+
 /** All that is fixed when a task starts. */
 function launchOf(job: Job, group: TaskGroup): unknown {
-  const tasks = byTask(group, (task) => {
-    const { Driver, User, Env, Templates, Lifecycle, Leader, LogConfig, Resources } = task;
-    return {
-      ...{ Driver, User, Env, Templates, Lifecycle, Leader, LogConfig },
-      config: configPart(task.Config, false),
-      meta: { ...job.Meta, ...group.Meta, ...task.Meta },
-      networks: Resources.Networks,
-      secrets: Resources.SecretsMB ?? 0,
-    };
-  });
-  return { tasks, networks: group.Networks, disk: group.EphemeralDisk };
+  const { TaskGroups: _groups, Meta: jobMeta, ...jobFields } = job;
+  const { Tasks: _tasks, Meta: groupMeta, ...groupFields } = group;
+  return {
+    job: without(jobFields, SAFE_IN_PLACE.job),
+    group: without(groupFields, SAFE_IN_PLACE.group),
+    tasks: byTask(group, (task) => ({
+      ...without(task, SAFE_IN_PLACE.task),
+      Config: configPart(task.Config, false),
+      Meta: { ...jobMeta, ...groupMeta, ...task.Meta },
+      Resources: without(task.Resources, SAFE_IN_PLACE.resources),
+    })),
+  };
 }
 
 function limitsOf(group: TaskGroup): unknown {
-  return byTask(group, ({ Config, Resources: { CPU, Cores, MemoryMB, MemoryMaxMB } }) => ({
-    ...{ CPU, Cores, MemoryMB, MemoryMaxMB },
-    config: configPart(Config, true),
-  }));
+  return byTask(group, ({ Config, Resources }) => [LIMITS.map((name) => Resources[name]), configPart(Config, true)]);
 }
 
 export function classifyChange(oldJob: Job, oldGroup: TaskGroup, job: Job, group: TaskGroup): ChangeKind {
