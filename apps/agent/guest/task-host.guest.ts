@@ -5,8 +5,8 @@ import { chownSync, mkdirSync, readFileSync, rmSync, statfsSync, symlinkSync, wr
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { sh, tempDir, waitFor } from "@cgwarden/vm/guest";
-import { LocalHost } from "../src/drivers/local-host.ts";
-import type { Isolation, TaskLaunch } from "../src/drivers/task-host.ts";
+import { LocalHost } from "../src/keeper/host/local-host.ts";
+import type { Isolation, TaskLaunch } from "../src/ports/task-host.ts";
 
 const TMPFS_MAGIC = 0x01021994;
 const NOBODY = 65534;

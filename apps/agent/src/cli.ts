@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { VERSION } from "./version.ts";
+import { VERSION } from "./util/version.ts";
 
 const words = process.argv.slice(2);
 if (words.length === 1 && /^(--?version|-v|version)$/.test(words[0] ?? "")) {

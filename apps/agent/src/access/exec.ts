@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
-import type { ExecSession, TaskExit } from "../drivers/task-host.ts";
-import type { RunningAllocation } from "../model/node-runner.ts";
-import { AccessError } from "./access-error.ts";
+import { AccessError } from "../model/access-error.ts";
+import type { RunningAllocation } from "../ports/node-runner.ts";
+import type { ExecSession, TaskExit } from "../ports/task-host.ts";
+import { findTask } from "../wire/tasks.ts";
 import type { Output } from "./stream.ts";
-import { findTask } from "./tasks.ts";
 
 export interface ExecCommand {
   readonly task: string;

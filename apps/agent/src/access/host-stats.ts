@@ -1,7 +1,7 @@
 import { readFile, realpath, statfs } from "node:fs/promises";
 import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { toNanoseconds } from "./tasks.ts";
+import { toNanoseconds } from "../wire/tasks.ts";
 import { WINDOW_MS } from "./usage-meter.ts";
 
 export interface WireHostStats {

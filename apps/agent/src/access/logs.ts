@@ -1,13 +1,13 @@
 import { readdir } from "node:fs/promises";
 import type { Task } from "@cgwarden/jobspec";
+import { isMissing, openFile, pathOf, withLocated } from "../allocdir/confined.ts";
+import { AccessError } from "../model/access-error.ts";
 import { isTerminal } from "../model/allocation.ts";
-import type { RunningAllocation } from "../model/node-runner.ts";
 import { folderName } from "../model/task-names.ts";
-import { AccessError } from "./access-error.ts";
-import { isMissing, openFile, pathOf, withLocated } from "./confined.ts";
+import type { RunningAllocation } from "../ports/node-runner.ts";
+import { findTask } from "../wire/tasks.ts";
 import { statFile } from "./files.ts";
 import { FrameWriter, type Output, type StreamRequest } from "./stream.ts";
-import { findTask } from "./tasks.ts";
 
 export interface LogRequest extends StreamRequest {
   readonly task: string;

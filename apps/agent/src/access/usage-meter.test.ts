@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { toWireAllocationStats } from "./allocation-stats.ts";
+import { toWireAllocationStats } from "../wire/allocation-stats.ts";
 import { ratesBetween, UsageMeter } from "./usage-meter.ts";
 
 test("rates come from the growth of counters, and what is unknown stays unknown", () => {

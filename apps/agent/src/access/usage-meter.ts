@@ -1,6 +1,6 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import type { Stats } from "@cgwarden/core";
-import type { RunningAllocation } from "../model/node-runner.ts";
+import type { RunningAllocation } from "../ports/node-runner.ts";
 
 /** A task's counters, and how fast they have lately grown. 100 percent is one core. */
 export interface TaskUsage {

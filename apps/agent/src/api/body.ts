@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { type GenericSchema, getDotPath, safeParse } from "valibot";
-import { AccessError } from "../access/access-error.ts";
+import { AccessError } from "../model/access-error.ts";
 import { messageOf } from "../model/errors.ts";
 import { formatBytes, formatDuration } from "../model/units.ts";
 import type { ApiLimits } from "./limits.ts";

@@ -5,7 +5,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { type ExecCommand, type ExecInput, startExec } from "../access/exec.ts";
 import type { Output } from "../access/stream.ts";
 import { messageOf } from "../model/errors.ts";
-import type { RunningAllocation } from "../model/node-runner.ts";
+import type { RunningAllocation } from "../ports/node-runner.ts";
 import { checked } from "./body.ts";
 import type { ApiLimits } from "./limits.ts";
 

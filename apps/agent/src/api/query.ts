@@ -1,4 +1,4 @@
-import { AccessError } from "../access/access-error.ts";
+import { AccessError } from "../model/access-error.ts";
 
 const UNIT_MS: Readonly<Record<string, number>> = {
   ns: 1e-6,

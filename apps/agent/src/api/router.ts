@@ -1,5 +1,5 @@
 import { parse } from "regexparam";
-import { AccessError } from "../access/access-error.ts";
+import { AccessError } from "../model/access-error.ts";
 import { Query } from "./query.ts";
 import type { Route } from "./route.ts";
 import { agentRoutes } from "./routes/agent.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Server, ServerOptions } from "node:http";
 import type { TlsConfig } from "../config/agent-config.ts";
 import { messageOf, UserError } from "../model/errors.ts";
-import { builtin } from "./builtin.ts";
+import { builtin } from "../util/builtin.ts";
 
 export interface Listener {
   readonly server: Server;

@@ -1,11 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { array, minLength, pipe, string } from "valibot";
-import { AccessError } from "../access/access-error.ts";
 import type { ExecCommand } from "../access/exec.ts";
+import { AccessError } from "../model/access-error.ts";
 import { messageOf } from "../model/errors.ts";
+import { builtin } from "../util/builtin.ts";
 import { checked } from "./body.ts";
-import { builtin } from "./builtin.ts";
 import { admit, reportFailure, type Service } from "./dispatch.ts";
 import type { Query } from "./query.ts";
 import { TEXT } from "./reply.ts";

@@ -3,8 +3,8 @@ import { fingerprintHost, nodeAttributes, parseMountinfo, resolveLayout } from "
 import { messageOf } from "../model/errors.ts";
 import { MIB } from "../model/units.ts";
 import type { FingerprintOptions } from "./commands/fingerprint.ts";
-import { cgroupRows, layoutRows } from "./host-rows.ts";
-import { formatTable, paint } from "./terminal.ts";
+import { cgroupRows, layoutRows } from "./shared/host-rows.ts";
+import { formatTable, paint } from "./shared/terminal.ts";
 
 /** The kernel allows 100,000 mounts, of about 200 bytes each. */
 const LARGEST_TABLE_BYTES = 32 * MIB;

@@ -1,6 +1,6 @@
 import { errnoOf } from "@cgwarden/core/internal";
-import { reportFailure } from "./failure.ts";
-import { printJobOutput } from "./job-file.ts";
+import { reportFailure } from "./shared/failure.ts";
+import { printJobOutput } from "./shared/job-file.ts";
 
 /** `job run --output FILE` with no other flags. Going round the flag parser saves a fifth of its time. */
 export async function printPlainJobOutput(path: string): Promise<void> {

@@ -1,8 +1,8 @@
 import { errnoOf } from "@cgwarden/core/internal";
 import { CommanderError } from "commander";
-import { EXIT_BAD_INPUT, reportFailure } from "./failure.ts";
 import { normalizeFlags } from "./nomad-flags.ts";
 import { buildProgram } from "./program.ts";
+import { EXIT_BAD_INPUT, reportFailure } from "./shared/failure.ts";
 
 export async function main(words: readonly string[]): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", onOutputError);

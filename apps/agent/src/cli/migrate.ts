@@ -1,6 +1,6 @@
 import { type KernelPorts, migrateCgroups } from "@cgwarden/cgroups";
 import type { MigrateOptions } from "./commands/migrate.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "./shared/terminal.ts";
 
 /** Migrates, and returns what to print. */
 export async function migrate(options: MigrateOptions, ports?: KernelPorts): Promise<string> {

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../util/version.ts";
 import { addAgentCommand } from "./commands/agent.ts";
 import { addAllocCommand } from "./commands/alloc.ts";
 import { addCompletionCommand } from "./commands/completion.ts";
@@ -11,7 +11,7 @@ import { addMigrateCommand } from "./commands/migrate.ts";
 import { addNodeCommand } from "./commands/node.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addTopCommand } from "./commands/top.ts";
-import { withExamples } from "./options.ts";
+import { withExamples } from "./shared/options.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
 export function buildProgram(): Command {

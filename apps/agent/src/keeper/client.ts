@@ -1,8 +1,8 @@
 import { closeSync } from "node:fs";
 import type { Release } from "@cgwarden/core";
-import { reopenFifo, STREAMS } from "../drivers/logs/pipes.ts";
-import type { TaskExit, TaskHost, TaskLaunch, TaskProcess } from "../drivers/task-host.ts";
+import type { TaskExit, TaskHost, TaskLaunch, TaskProcess } from "../ports/task-host.ts";
 import type { Connection } from "./connection.ts";
+import { reopenFifo, STREAMS } from "./host/logs/pipes.ts";
 import { Link } from "./link.ts";
 import { fifoPath, type KeeperDirectory, openKeeperDirectory } from "./paths.ts";
 import type { KeeperEvent } from "./protocol.ts";

@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
-import type { Journal, RunRecord } from "../drivers/journal.ts";
-import { STREAMS, type StreamName } from "../drivers/logs/pipes.ts";
+import type { Journal, RunRecord } from "./host/journal.ts";
+import { STREAMS, type StreamName } from "./host/logs/pipes.ts";
 import { fifoPath, runFile } from "./paths.ts";
 
 const SUFFIX = ".run";

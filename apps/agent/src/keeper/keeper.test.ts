@@ -5,8 +5,8 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, numbers, taskFolder, until } from "../../test/support/task-launches.ts";
-import { readStatus } from "../drivers/processes.ts";
 import { connectKeeper } from "./client.ts";
+import { readStatus } from "./host/processes.ts";
 
 const isAlive = (pid) => readStatus(pid)?.isZombie === false;
 

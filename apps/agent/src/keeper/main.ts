@@ -2,8 +2,8 @@
 import { rmSync, writeSync } from "node:fs";
 import { createServer } from "node:net";
 import { sendDatagram, tryLock } from "@cgwarden/linux";
-import { LocalHost } from "../drivers/local-host.ts";
 import { FileJournal } from "./file-journal.ts";
+import { LocalHost } from "./host/local-host.ts";
 import { openKeeperDirectory } from "./paths.ts";
 import { KeeperServer } from "./server.ts";
 

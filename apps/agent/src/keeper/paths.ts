@@ -1,5 +1,5 @@
 import { closeSync, constants, fchmodSync, fstatSync, mkdirSync, openSync, realpathSync } from "node:fs";
-import type { StreamName } from "../drivers/logs/pipes.ts";
+import type { StreamName } from "./host/logs/pipes.ts";
 
 /** The keeper's folder. Whoever can reach the socket in it can run anything as the keeper's user. */
 export interface KeeperDirectory {

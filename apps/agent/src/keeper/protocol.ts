@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { Stats } from "@cgwarden/core";
-import type { ExecRequest, TaskExit, TaskLaunch } from "../drivers/task-host.ts";
+import type { ExecRequest, TaskExit, TaskLaunch } from "../ports/task-host.ts";
 
 /**
  * A keeper outlives upgrades of the agent, so a newer agent meets an older keeper. Raise this for any change that an

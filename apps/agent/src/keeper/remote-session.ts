@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import type { ExecRequest, ExecSession, TaskExit } from "../drivers/task-host.ts";
+import type { ExecRequest, ExecSession, TaskExit } from "../ports/task-host.ts";
 import { type Connection, openSocket } from "./connection.ts";
 import type { SessionStream } from "./protocol.ts";
 

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
-import type { LocalHost } from "../drivers/local-host.ts";
-import type { Run } from "../drivers/run.ts";
-import { BurstWatch } from "../memory/bursts.ts";
-import { handBackMemory } from "../memory/hand-back.ts";
+import { BurstWatch } from "../util/memory/bursts.ts";
+import { handBackMemory } from "../util/memory/hand-back.ts";
+import type { LocalHost } from "./host/local-host.ts";
+import type { Run } from "./host/run.ts";
 import { type Methods, type Opening, PROTOCOL_VERSION, type Request, receive, send } from "./protocol.ts";
 import { Sessions } from "./sessions.ts";
 

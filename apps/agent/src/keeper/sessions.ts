@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import type { ExecSession } from "../drivers/task-host.ts";
+import type { ExecSession } from "../ports/task-host.ts";
 import type { SessionStream } from "./protocol.ts";
 
 interface Entry {

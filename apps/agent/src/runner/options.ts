@@ -1,9 +1,9 @@
 import type { CgroupBackend, Clock } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
-import type { TaskHost } from "../drivers/task-host.ts";
 import type { NodeIdentity } from "../model/node.ts";
-import type { RunnerStore } from "../model/node-runner.ts";
-import type { AllocationFolders } from "./folders.ts";
+import type { AllocationFolders } from "../ports/folders.ts";
+import type { RunnerStore } from "../ports/node-runner.ts";
+import type { TaskHost } from "../ports/task-host.ts";
 
 export interface RunnerOptions {
   readonly node: NodeIdentity;

@@ -9,12 +9,12 @@ import {
   type TaskGroup,
 } from "@cgwarden/jobspec";
 import { messageOf } from "../model/errors.ts";
-import { findDisk } from "./disks.ts";
-import { forbiddenCapabilities } from "./isolation.ts";
+import { requestedResources } from "../model/placed-task.ts";
+import { findDisk } from "./cgroup/disks.ts";
+import { taskLimits } from "./cgroup/task-limits.ts";
 import type { RunnerOptions } from "./options.ts";
-import { requestedResources } from "./placed-task.ts";
-import { describeUnenforced } from "./task-events.ts";
-import { taskLimits } from "./task-limits.ts";
+import { describeUnenforced } from "./state/task-events.ts";
+import { forbiddenCapabilities } from "./task/isolation.ts";
 
 type Settings = Pick<RunnerOptions, "config" | "enforcement" | "mhzPerCore">;
 

@@ -14,13 +14,13 @@ import { appendFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { RootDatabase } from "lmdb";
-import { BurstWatch } from "../memory/bursts.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { MIB } from "../model/units.ts";
+import type { Change, Store, Table } from "../ports/store.ts";
+import { BurstWatch } from "../util/memory/bursts.ts";
 import { inspectStore } from "./inspect.ts";
 import { dropMappedPages } from "./mapped-pages.ts";
 import { decodeRecord, encodeRecord, FORMAT_KEY, STORE_FORMAT } from "./record-format.ts";
-import type { Change, Store, Table } from "./store.ts";
 
 export const STORE_FILE = "cgwarden.mdb";
 

@@ -1,4 +1,4 @@
-import type { Store, Table } from "./store.ts";
+import type { Store, Table } from "../ports/store.ts";
 
 /** Keeps records as text, so that what comes back is what a disk would give. It stays usable after `close`. */
 export function createMemoryStore(): Store {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { startApi } from "../../src/api/server.ts";
-import { ApiClient } from "../../src/client/api-client.ts";
+import { ApiClient } from "../../src/cli/remote/api-client.ts";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { issue } from "../support/certificates.ts";
 import { shellJob, startTestAgent } from "./harness.ts";

@@ -6,17 +6,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { systemClock } from "@cgwarden/core";
 import { onTestFinished, vi } from "vitest";
+import { createFolders } from "../../src/allocdir/disk-folders.ts";
 import { API_LIMITS, type ApiLimits } from "../../src/api/limits.ts";
 import { startApi } from "../../src/api/server.ts";
 import { type AgentConfig, defaultAgentConfig } from "../../src/config/agent-config.ts";
-import { LocalHost } from "../../src/drivers/local-host.ts";
-import { createFolders } from "../../src/runner/disk-folders.ts";
+import { startScheduler } from "../../src/control/local/index.ts";
+import { LocalHost } from "../../src/keeper/host/local-host.ts";
+import { buildNode } from "../../src/node/node.ts";
+import type { AgentContext } from "../../src/ports/context.ts";
+import { runnerStore } from "../../src/ports/store.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
-import { startScheduler } from "../../src/scheduler/index.ts";
-import type { AgentContext } from "../../src/service/context.ts";
-import { buildNode } from "../../src/service/node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
-import { runnerStore } from "../../src/store/store.ts";
 
 export interface Reply {
   readonly status: number;

@@ -1,7 +1,7 @@
 // What must hold at every moment. It is read from the kernel, never asked of the code under test.
 import type { FakeProcess } from "@cgwarden/fake-fs";
 import type { Job } from "@cgwarden/jobspec";
-import type { FakeRun } from "../../src/drivers/fake-host.test-support.ts";
+import type { FakeRun } from "../../src/keeper/fake-host.test-support.ts";
 import { type Owed, owedTo } from "./jobs.ts";
 import type { Member, World } from "./world.ts";
 

@@ -1,8 +1,8 @@
 // What must hold once the faults have stopped: nothing is stuck, and after the last job nothing is left.
 import { formatCpuSet } from "@cgwarden/core";
 import { isTerminal } from "../../src/model/allocation.ts";
-import type { PlacedAllocation } from "../../src/scheduler/records.ts";
-import type { Table } from "../../src/store/store.ts";
+import type { PlacedAllocation } from "../../src/model/records.ts";
+import type { Table } from "../../src/ports/store.ts";
 import { type Parts, upkeep } from "./agent.ts";
 import { startAgent, stranger } from "./events.ts";
 import { checkInvariants } from "./invariants.ts";

@@ -6,8 +6,8 @@ import {
   type FakeProcess,
 } from "@cgwarden/fake-fs";
 import type { Job } from "@cgwarden/jobspec";
-import { createFakeTaskHost, type FakeTaskHost } from "../../src/drivers/fake-host.test-support.ts";
-import { createFakeFolders } from "../../src/runner/fake-folders.test-support.ts";
+import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
+import { createFakeTaskHost, type FakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
 import type { Agent } from "./agent.ts";
 import { Dice } from "./dice.ts";

@@ -1,11 +1,11 @@
 import { openCgroups } from "@cgwarden/cgroups";
 import { createFakeKernel, createVirtualClock } from "@cgwarden/fake-fs";
 import { loadJob } from "@cgwarden/jobspec";
+import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
-import { createFakeTaskHost } from "../../src/drivers/fake-host.test-support.ts";
-import { createFakeFolders } from "../../src/runner/fake-folders.test-support.ts";
+import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
+import { requestedResources } from "../../src/model/placed-task.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
-import { requestedResources } from "../../src/runner/placed-task.ts";
 
 export const node = {
   ID: "node-1",

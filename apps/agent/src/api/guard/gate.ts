@@ -1,11 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
-import { AccessError } from "../../access/access-error.ts";
-import { isFromThisHost } from "./addresses.ts";
+import { AccessError } from "../../model/access-error.ts";
+import { isFromThisHost } from "../../wire/addresses.ts";
+import { CHALLENGE_HEADER, PROOF_HEADER, proveToken, TOKEN_FILE, TOKEN_FILE_HEADER } from "../../wire/token-proof.ts";
 import { LocalCallers } from "./local-caller.ts";
 import { checkSite, type Site } from "./site.ts";
 import { ensureToken, isToken } from "./token.ts";
-import { CHALLENGE_HEADER, PROOF_HEADER, proveToken, TOKEN_FILE, TOKEN_FILE_HEADER } from "./token-proof.ts";
 
 /** Who may call a route, besides the holder of the API's token. */
 export type Audience = "anyone" | "scrapers";

@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setImmediate as breathe } from "node:timers/promises";
-import { isLoopback, plainAddress } from "./addresses.ts";
+import { isLoopback, plainAddress } from "../../wire/addresses.ts";
 import { findSocketOwner } from "./socket-owner.ts";
 
 const PROCESSES_PER_TURN = 32;

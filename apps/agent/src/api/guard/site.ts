@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
-import { AccessError } from "../../access/access-error.ts";
-import { isLoopback } from "./addresses.ts";
+import { AccessError } from "../../model/access-error.ts";
+import { isLoopback } from "../../wire/addresses.ts";
 
 /** What the agent may be called. A web page can point a name of its own at our address, but cannot forge one of these. */
 export interface Site {

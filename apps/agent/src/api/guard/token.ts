@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { errnoOf } from "@cgwarden/core/internal";
 import { UserError } from "../../model/errors.ts";
-import { builtin } from "../builtin.ts";
+import { builtin } from "../../util/builtin.ts";
 
 const SHORTEST_TOKEN = 16;
 

@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Output } from "../../access/stream.ts";
 import { isTerminal } from "../../model/allocation.ts";
+import { taskReports } from "../../wire/task-report.ts";
 import type { Agent } from "../route.ts";
-import { taskReports } from "../wire/task-report.ts";
 import type { Family, Labels } from "./family.ts";
 import { nodeMetrics } from "./node-metrics.ts";
 import { taskMetrics } from "./task-metrics.ts";

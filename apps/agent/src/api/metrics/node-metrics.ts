@@ -1,6 +1,6 @@
 import type { WireHostStats } from "../../access/host-stats.ts";
 import { isTerminal } from "../../model/allocation.ts";
-import { VERSION } from "../../version.ts";
+import { VERSION } from "../../util/version.ts";
 import type { Agent } from "../route.ts";
 import { type Definition, type Family, measure } from "./family.ts";
 

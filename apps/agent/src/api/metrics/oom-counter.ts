@@ -1,6 +1,6 @@
 import type { Release } from "@cgwarden/core";
 import type { TaskEvent } from "../../model/allocation.ts";
-import type { NodeRunner, RunningAllocation } from "../../model/node-runner.ts";
+import type { NodeRunner, RunningAllocation } from "../../ports/node-runner.ts";
 
 /** Counts OOM kills by their events, since the kernel's count goes with the cgroup, often before anyone has read it. */
 export class OomCounter {

@@ -1,7 +1,7 @@
 import type { Stall } from "@cgwarden/core";
-import { scaled } from "../../access/allocation-stats.ts";
 import { totalIo } from "../../access/usage-meter.ts";
-import type { TaskReport } from "../wire/task-report.ts";
+import { scaled } from "../../wire/allocation-stats.ts";
+import type { TaskReport } from "../../wire/task-report.ts";
 import { type Definition, type Family, measure, type Subject } from "./family.ts";
 
 const HISTORY: readonly Definition<TaskReport>[] = [

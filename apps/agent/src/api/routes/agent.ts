@@ -1,4 +1,4 @@
-import { VERSION } from "../../version.ts";
+import { VERSION } from "../../util/version.ts";
 import { type Agent, type Call, type Route, Streamed } from "../route.ts";
 
 export const agentRoutes: readonly Route[] = [

@@ -1,5 +1,5 @@
+import { allocationStub, wireAllocation } from "../../wire/allocation.ts";
 import type { Route } from "../route.ts";
-import { allocationStub, wireAllocation } from "../wire/allocation.ts";
 import { written } from "./job-writes.ts";
 import { found, schedulerOf, select } from "./lookup.ts";
 

@@ -1,9 +1,9 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Deployment, PlacedAllocation } from "../../scheduler/records.ts";
+import type { Deployment, PlacedAllocation } from "../../model/records.ts";
+import { allocationStub } from "../../wire/allocation.ts";
+import { jobStub, scaleStatus, wireSummary } from "../../wire/job.ts";
+import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { allocationStub } from "../wire/allocation.ts";
-import { jobStub, scaleStatus, wireSummary } from "../wire/job.ts";
-import { wireDeployment, wireEvaluation } from "../wire/progress.ts";
 import { findJob, found, jobRef, select } from "./lookup.ts";
 
 export const jobReadRoutes: readonly Route[] = [
@@ -62,7 +62,7 @@ async function listVersions(call: Call): Promise<{ Versions: Job[]; Diffs: objec
   findJob(call);
   const Versions = call.agent.state.versions(jobRef(call)).map((version) => version.job);
   if (!call.query.flag("diffs")) return { Versions, Diffs: null };
-  const { diffJobs } = await import("../wire/job-diff.ts");
+  const { diffJobs } = await import("../../wire/job-diff.ts");
   return { Versions, Diffs: Versions.slice(0, -1).map((job, place) => diffJobs(Versions[place + 1], job)) };
 }
 

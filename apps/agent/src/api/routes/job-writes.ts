@@ -1,8 +1,8 @@
 import { acceptJob, completeJob, type Job, JobError, parseJob } from "@cgwarden/jobspec";
 import { boolean, integer, looseObject, minValue, nullish, number, object, pipe, record, string } from "valibot";
-import { AccessError } from "../../access/access-error.ts";
+import { AccessError } from "../../model/access-error.ts";
+import { wireFailures } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { wireFailures } from "../wire/progress.ts";
 import { jobRef, schedulerOf } from "./lookup.ts";
 
 const Count = pipe(number(), integer(), minValue(0));
@@ -71,7 +71,7 @@ async function plan(call: Call): Promise<object> {
   const body = await call.body(Plan);
   const job = jobOf(call, body.Job);
   const { previous, JobModifyIndex, DesiredTGUpdates, FailedTGAllocs } = await scheduler.plan(job);
-  const { diffJobs } = await import("../wire/job-diff.ts");
+  const { diffJobs } = await import("../../wire/job-diff.ts");
   return {
     JobModifyIndex,
     Annotations: { DesiredTGUpdates, PreemptedAllocs: null },

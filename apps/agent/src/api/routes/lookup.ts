@@ -1,8 +1,8 @@
 import type { Job } from "@cgwarden/jobspec";
-import { AccessError } from "../../access/access-error.ts";
-import type { RunningAllocation } from "../../model/node-runner.ts";
-import type { JobRef } from "../../scheduler/records.ts";
-import type { Scheduler } from "../../scheduler/types.ts";
+import { AccessError } from "../../model/access-error.ts";
+import type { JobRef } from "../../model/records.ts";
+import type { RunningAllocation } from "../../ports/node-runner.ts";
+import type { Scheduler } from "../../ports/scheduler.ts";
 import type { Call } from "../route.ts";
 
 export function found<T>(value: T | undefined, what: string): T {

@@ -1,6 +1,6 @@
+import { wireAllocation } from "../../wire/allocation.ts";
+import { nodeStub, wireNode } from "../../wire/node.ts";
 import type { Call, Route } from "../route.ts";
-import { wireAllocation } from "../wire/allocation.ts";
-import { nodeStub, wireNode } from "../wire/node.ts";
 import { found, select } from "./lookup.ts";
 
 export const nodeRoutes: readonly Route[] = [

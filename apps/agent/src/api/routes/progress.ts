@@ -1,7 +1,7 @@
-import type { Evaluation, PlacedAllocation } from "../../scheduler/records.ts";
+import type { Evaluation, PlacedAllocation } from "../../model/records.ts";
+import { allocationStub } from "../../wire/allocation.ts";
+import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { allocationStub } from "../wire/allocation.ts";
-import { wireDeployment, wireEvaluation } from "../wire/progress.ts";
 import { found, select } from "./lookup.ts";
 
 export const progressRoutes: readonly Route[] = [

@@ -1,9 +1,9 @@
 import { boolean, nullish, object, string } from "valibot";
-import { AccessError } from "../../access/access-error.ts";
-import { toWireAllocationStats } from "../../access/allocation-stats.ts";
-import { findTask } from "../../access/tasks.ts";
+import { AccessError } from "../../model/access-error.ts";
+import { toWireAllocationStats } from "../../wire/allocation-stats.ts";
+import { type TaskReport, taskReports } from "../../wire/task-report.ts";
+import { findTask } from "../../wire/tasks.ts";
 import type { Call, Route } from "../route.ts";
-import { type TaskReport, taskReports } from "../wire/task-report.ts";
 import { findRunning } from "./lookup.ts";
 
 const Signal = object({ Task: nullish(string()), Signal: nullish(string()) });

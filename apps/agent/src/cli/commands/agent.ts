@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { AgentFlags } from "../../service/settings.ts";
-import { collect, withCgroupOptions, withExamples } from "../options.ts";
+import type { AgentFlags } from "../../daemon/settings.ts";
+import { collect, withCgroupOptions, withExamples } from "../shared/options.ts";
 
 export function addAgentCommand(program: Command): void {
   const command = program
@@ -16,7 +16,7 @@ export function addAgentCommand(program: Command): void {
     .option("--log-json", "write each log line as JSON")
     .option("--external-keeper", "wait for a keeper that a unit of its own runs, and never start one")
     .action(async (flags: AgentFlags) => {
-      const { serve } = await import("../../service/serve.ts");
+      const { serve } = await import("../../daemon/serve.ts");
       await serve(flags);
     });
   withExamples(withCgroupOptions(command), "cgwarden agent --dev", "cgwarden agent --config /etc/cgwarden.d");

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { wholeNumber, withConnectionOptions, withViewOptions } from "../client-options.ts";
-import { withExamples } from "../options.ts";
+import { withExamples } from "../shared/options.ts";
 
 const ALLOCATION = "an allocation's ID, or the start of it";
-const actions = (): Promise<typeof import("../../client/alloc-actions.ts")> => import("../../client/alloc-actions.ts");
+const actions = (): Promise<typeof import("../remote/alloc-actions.ts")> => import("../remote/alloc-actions.ts");
 
 export function addAllocCommand(program: Command): void {
   const alloc = program.command("alloc").description("Inspect and act on an agent's allocations");
@@ -27,7 +27,7 @@ export function addAllocCommand(program: Command): void {
   )
     .argument("[allocation]", ALLOCATION)
     .option("--stats", "accepted for scripts written for Nomad; usage is always shown")
-    .action(async (id, options) => (await import("../../client/alloc-status.ts")).showAllocations(id, options));
+    .action(async (id, options) => (await import("../remote/alloc-status.ts")).showAllocations(id, options));
 
   taskCommand(
     "logs",
@@ -56,7 +56,7 @@ export function addAllocCommand(program: Command): void {
     .option("--no-stdin", "give it no input")
     .passThroughOptions()
     .action(async (id, words: string[], options) => {
-      const { execInAllocation } = await import("../../client/alloc-exec.ts");
+      const { execInAllocation } = await import("../remote/alloc-exec.ts");
       process.exitCode = await execInAllocation(id, words[0] === "--" ? words.slice(1) : words, options);
     });
 

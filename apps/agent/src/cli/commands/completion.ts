@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { withExamples } from "../options.ts";
+import { withExamples } from "../shared/options.ts";
 
 const ASK = "cgwarden __complete";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { EXIT_FAILED } from "../failure.ts";
-import { withExamples } from "../options.ts";
+import { EXIT_FAILED } from "../shared/failure.ts";
+import { withExamples } from "../shared/options.ts";
 
 interface DoctorFlags {
   readonly json?: boolean;
@@ -18,8 +18,8 @@ export function addDoctorCommand(program: Command): void {
     .action(async ({ json, cgroupParent, cores }: DoctorFlags) => {
       const [{ systemPorts }, { diagnose }, { formatDiagnosis }] = await Promise.all([
         import("@cgwarden/cgroups"),
-        import("../../doctor/diagnose.ts"),
-        import("../../doctor/format.ts"),
+        import("../doctor/diagnose.ts"),
+        import("../doctor/format.ts"),
       ]);
       const diagnosis = await diagnose(systemPorts(), { parent: cgroupParent, cores });
       process.stdout.write(json ? `${JSON.stringify(diagnosis, null, 2)}\n` : formatDiagnosis(diagnosis));

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../model/errors.ts";
 import { wholeNumber, withConnectionOptions, withViewOptions } from "../client-options.ts";
-import { withExamples, withVariableOptions } from "../options.ts";
+import { withExamples, withVariableOptions } from "../shared/options.ts";
 
 const JOB_FILE = "an HCL or JSON job file, or - for standard input";
 const JOB_ID = "a job's ID, or the start of it";
@@ -27,14 +27,14 @@ export function addJobCommand(program: Command): void {
     .option("--check-index <index>", "refuse unless this is the job's modify index; 0 for a new job", wholeNumber)
     .option("--json", "the file is JSON, which is also detected")
     .action(async (file, options) => {
-      if (!options.output) return (await import("../../client/job-writes.ts")).runJob(file, options);
-      const { printJobOutput } = await import("../job-file.ts");
+      if (!options.output) return (await import("../remote/job-writes.ts")).runJob(file, options);
+      const { printJobOutput } = await import("../shared/job-file.ts");
       await printJobOutput(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
     });
 
   withViewOptions(subcommand("status", "List the jobs, or show one", "cgwarden job status", "cgwarden job status web"))
     .argument("[job]", JOB_ID)
-    .action(async (id, options) => (await import("../../client/job-status.ts")).showJobs(id, options));
+    .action(async (id, options) => (await import("../remote/job-status.ts")).showJobs(id, options));
 
   subcommand("stop", "Stop a job and wait until its tasks are gone", "cgwarden job stop --purge web")
     .argument("<job>", JOB_ID)
@@ -42,7 +42,7 @@ export function addJobCommand(program: Command): void {
     .option("--detach", DETACH)
     .option("--no-shutdown-delay", "skip the job's shutdown_delay")
     .option("--yes", "accepted for scripts written for Nomad; nothing is asked")
-    .action(async (id, options) => (await import("../../client/job-writes.ts")).stopJob(id, options));
+    .action(async (id, options) => (await import("../remote/job-writes.ts")).stopJob(id, options));
 
   subcommand("scale", "Change a group's count", "cgwarden job scale web 5", "cgwarden job scale shop workers 0")
     .usage("[options] <job> [group] <count>")
@@ -53,7 +53,7 @@ export function addJobCommand(program: Command): void {
     .action(async (id, first: string, second: string | undefined, options) => {
       const count = second ?? first;
       if (!/^\d+$/.test(count)) throw new UserError(`The count must be a whole number, not ${JSON.stringify(count)}.`);
-      const { scaleJob } = await import("../../client/job-writes.ts");
+      const { scaleJob } = await import("../remote/job-writes.ts");
       await scaleJob(id, second === undefined ? undefined : first, Number(count), options);
     });
 
@@ -65,5 +65,5 @@ export function addJobCommand(program: Command): void {
     ),
   )
     .argument("<file>", JOB_FILE)
-    .action(async (file, options) => (await import("../../client/job-writes.ts")).validateJobFile(file, options));
+    .action(async (file, options) => (await import("../remote/job-writes.ts")).validateJobFile(file, options));
 }

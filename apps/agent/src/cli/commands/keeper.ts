@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { withExamples } from "../options.ts";
+import { withExamples } from "../shared/options.ts";
 
 export function addKeeperCommand(program: Command): void {
   const command = program

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { withExamples } from "../options.ts";
+import { withExamples } from "../shared/options.ts";
 
 export interface MigrateOptions {
   readonly cores?: string;

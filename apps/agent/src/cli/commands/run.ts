@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { RunOptions } from "../../foreground/run-job.ts";
-import { withCgroupOptions, withExamples, withVariableOptions } from "../options.ts";
+import type { RunOptions } from "../run/run-job.ts";
+import { withCgroupOptions, withExamples, withVariableOptions } from "../shared/options.ts";
 
 export function addRunCommand(program: Command): void {
   const command = program
@@ -14,7 +14,7 @@ export function addRunCommand(program: Command): void {
   withCgroupOptions(withVariableOptions(command))
     .option("--json", "print events, output and the summary as one JSON object a line")
     .action(async (file: string, options: RunOptions) => {
-      const { runJob } = await import("../../foreground/run-job.ts");
+      const { runJob } = await import("../run/run-job.ts");
       process.exitCode = await runJob(file, options);
     });
   withExamples(command, "sudo cgwarden run web.nomad.hcl", "cgwarden run --best-effort --var count=3 build.nomad.hcl");

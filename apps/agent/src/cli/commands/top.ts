@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { SORT_KEYS } from "../../client/top/sort-keys.ts";
 import { withConnectionOptions } from "../client-options.ts";
-import { withExamples } from "../options.ts";
+import { SORT_KEYS } from "../remote/top/sort-keys.ts";
+import { withExamples } from "../shared/options.ts";
 
 const LEGEND = `
 Columns:
@@ -23,7 +23,7 @@ export function addTopCommand(program: Command): void {
     .option("--once", "print one plain table, as for a pipe")
     .option("--json", "print one reading as JSON")
     .addHelpText("after", LEGEND)
-    .action(async (job, options) => (await import("../../client/top/top.ts")).showTop(job, options));
+    .action(async (job, options) => (await import("../remote/top/top.ts")).showTop(job, options));
   withExamples(withConnectionOptions(top), "cgwarden top --sort memory", "cgwarden top web | head");
 }
 

@@ -1,0 +1,71 @@
+import { closeSync, fchmodSync, fchownSync, mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { lookupUser } from "@cgwarden/launcher";
+import { folderName } from "../model/task-names.ts";
+import type { AllocationFolders } from "../ports/folders.ts";
+import type { TaskHost } from "../ports/task-host.ts";
+import { makeFolder, type Owner, openFolder, replaceFile } from "./no-follow.ts";
+
+const OPEN_TO_ALL = 0o777;
+const READABLE = 0o755;
+const DEFAULT_SECRETS_MB = 16;
+const STICKY = 0o1000;
+
+/** Nomad's layout under `root`. A task's own folders belong to its user, where Nomad opens them to everyone. */
+export function createFolders(
+  root: string,
+  host: Pick<TaskHost, "mountSecrets" | "unmountSecrets">,
+): AllocationFolders {
+  mkdirSync(root, { recursive: true, mode: 0o711 });
+  const pathOf = (allocationId: string): string => join(root, folderName(allocationId));
+  const secretsOf = (allocationId: string, task: string): string =>
+    join(pathOf(allocationId), folderName(task), "secrets");
+  return {
+    pathOf,
+    async build(allocationId, { task, user, isolated, secretsMB }) {
+      const owner = await ownerFor(user);
+      const allocation = folderName(allocationId);
+      const own = `${allocation}/${folderName(task)}`;
+      const layout: [string, number, Owner?][] = [
+        [allocation, READABLE],
+        [`${allocation}/alloc`, READABLE],
+        [`${allocation}/alloc/logs`, READABLE],
+        [`${allocation}/alloc/data`, OPEN_TO_ALL],
+        [`${allocation}/alloc/tmp`, OPEN_TO_ALL],
+        [own, READABLE, owner],
+        [`${own}/local`, READABLE, owner],
+        [`${own}/secrets`, 0o700, owner],
+        [`${own}/tmp`, STICKY | OPEN_TO_ALL, owner],
+      ];
+      // No task can change what is above the last name of each path, and the last is never followed.
+      for (const [path, mode, folderOwner] of layout) closeSync(makeFolder(join(root, path), mode, folderOwner));
+      if (!isolated) return;
+      await host.mountSecrets(secretsOf(allocationId, task), secretsMB || DEFAULT_SECRETS_MB);
+      const secrets = openFolder(secretsOf(allocationId, task));
+      try {
+        if (owner) fchownSync(secrets, owner.uid, owner.gid);
+        fchmodSync(secrets, 0o700);
+      } finally {
+        closeSync(secrets);
+      }
+    },
+    async write(allocationId, { user }, files) {
+      const owner = await ownerFor(user);
+      for (const { path, content, mode, uid, gid } of files) {
+        const fileOwner = { uid: uid ?? owner?.uid ?? -1, gid: gid ?? owner?.gid ?? -1 };
+        const place = { base: pathOf(allocationId), folders: dirname(path), name: basename(path), owner };
+        replaceFile(place, content, mode, fileOwner);
+      }
+    },
+    async release(allocationId, { task, isolated }) {
+      if (isolated) await host.unmountSecrets(secretsOf(allocationId, task));
+    },
+    remove: (allocationId) => rm(pathOf(allocationId), { recursive: true, force: true }),
+  };
+}
+
+/** Only root can give files away; anyone else's task runs as the agent's user or not at all. */
+async function ownerFor(user: string | undefined): Promise<Owner | undefined> {
+  return user !== undefined && process.getuid?.() === 0 ? await lookupUser(user) : undefined;
+}

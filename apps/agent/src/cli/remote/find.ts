@@ -1,0 +1,69 @@
+import { UserError } from "../../model/errors.ts";
+import type { AllocationStub, WireAllocation } from "../../wire/allocation.ts";
+import type { JobStub } from "../../wire/job.ts";
+import { CommandFailure } from "../shared/failure.ts";
+import { printable } from "../shared/terminal.ts";
+import type { ApiClient } from "./api-client.ts";
+
+/** A job, with where to ask about it. */
+export interface JobAddress {
+  readonly id: string;
+  readonly path: string;
+  readonly scope: { readonly namespace: string };
+}
+
+export function jobAddress(id: string, namespace: string): JobAddress {
+  return { id, path: `job/${encodeURIComponent(id)}`, scope: { namespace } };
+}
+
+export async function findJob(api: ApiClient, prefix: string): Promise<JobAddress> {
+  const job = onlyMatch("job", prefix, await api.get<JobStub[]>("jobs", { prefix }));
+  return jobAddress(job.ID, job.Namespace);
+}
+
+/** With `byJob`, `name` is a job's, and its newest running allocation is taken, or else its newest. */
+export async function findAllocation(api: ApiClient, name: string, byJob: boolean = false): Promise<WireAllocation> {
+  let stub: AllocationStub | undefined;
+  if (byJob) {
+    const job = await findJob(api, name);
+    const all = newestFirst(await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope));
+    stub = all.find((one) => one.ClientStatus === "running") ?? all[0];
+    if (!stub) throw new CommandFailure(`Job "${printable(job.id)}" has no allocations.`);
+  } else {
+    // Nomad's servers take only whole bytes of an id.
+    const prefix = name.replaceAll("-", "").length % 2 === 1 ? name.slice(0, -1) : name;
+    stub = onlyMatch("allocation", name, await api.get<AllocationStub[]>("allocations", { prefix }));
+  }
+  return api.get(`allocation/${stub.ID}`, { namespace: stub.Namespace });
+}
+
+export function newestFirst<T extends { readonly CreateIndex: number }>(items: readonly T[]): T[] {
+  return items.toSorted((one, other) => other.CreateIndex - one.CreateIndex);
+}
+
+export function onlyMatch<T extends { readonly ID: string }>(
+  what: string,
+  prefix: string,
+  candidates: readonly T[],
+): T {
+  // An unset shell variable must not stop the only job there is.
+  if (prefix === "") throw new UserError(`The ${what}'s ID is empty.`);
+  const exact = candidates.filter(({ ID }) => ID === prefix);
+  const matches = exact.length > 0 ? exact : candidates.filter(({ ID }) => ID.startsWith(prefix));
+  const [first, second] = matches;
+  if (!first) throw new CommandFailure(`No ${what} has an ID that starts with "${printable(prefix)}".`);
+  if (!second) return first;
+  const ids = matches.slice(0, 20).map(({ ID }) => `  ${printable(ID)}`);
+  throw new UserError([`"${printable(prefix)}" fits ${matches.length} ${what}s:`, ...ids].join("\n"));
+}
+
+/** The task that was named, or the only one that could be meant. */
+export function chooseTask(allocation: WireAllocation, named: string | undefined): string {
+  const tasks = allocation.Job.TaskGroups.find(({ Name }) => Name === allocation.TaskGroup)?.Tasks ?? [];
+  const [first, second] = tasks.filter((task) => (named ? task.Name === named : !task.Lifecycle));
+  if (first && !second) return first.Name;
+  const names = tasks.map(({ Name }) => printable(Name)).join(", ");
+  throw new UserError(
+    `${named ? `There is no task "${printable(named)}".` : "Name a task with --task."} The allocation has: ${names}`,
+  );
+}

@@ -1,0 +1,95 @@
+import { acceptJob, type Job } from "@cgwarden/jobspec";
+import { UserError } from "../../model/errors.ts";
+import { readJobFile } from "../shared/job-file.ts";
+import type { VariableOptions } from "../shared/options.ts";
+import { printable } from "../shared/terminal.ts";
+import { ApiClient, ApiFailure } from "./api-client.ts";
+import { findJob, type JobAddress, jobAddress } from "./find.ts";
+import { followRollout, followStop } from "./monitor.ts";
+import { say } from "./print.ts";
+import type { ConnectionOptions } from "./settings.ts";
+
+export interface WriteOptions extends ConnectionOptions {
+  readonly detach?: boolean;
+}
+
+interface Written {
+  readonly EvalID: string;
+}
+
+export async function runJob(
+  file: string,
+  options: WriteOptions & VariableOptions & { checkIndex?: number },
+): Promise<void> {
+  const api = new ApiClient(options);
+  const { parsed, source, format } = await readJobFile(file, {
+    vars: options.var ?? [],
+    varFiles: options.varFile ?? [],
+  });
+  // Checked here too, because only here can a mistake be shown with its line.
+  const { ID } = acceptJob(parsed);
+  const namespace = options.namespace || parsed.Namespace || process.env.NOMAD_NAMESPACE || "default";
+  const VariableFlags = Object.fromEntries((options.var ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
+  const job = jobAddress(ID, namespace);
+  const written = await api.write<Written>("PUT", "jobs", job.scope, {
+    Job: parsed,
+    Submission: { Source: source, Format: format, VariableFlags },
+    EnforceIndex: options.checkIndex !== undefined,
+    JobModifyIndex: options.checkIndex,
+  });
+  say(`Job "${ID}" is registered. Evaluation ID: ${written.EvalID}`);
+  await finishRollout(api, job, written, options);
+}
+
+export async function validateJobFile(file: string, options: ConnectionOptions & VariableOptions): Promise<void> {
+  const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
+  acceptJob(parsed);
+  try {
+    const verdict = await new ApiClient(options).write<{ Error: string }>("PUT", "validate/job", {}, { Job: parsed });
+    if (verdict.Error) throw new UserError(verdict.Error.split("\n").map(printable).join("\n"));
+  } catch (error) {
+    if (!(error instanceof ApiFailure) || (error.status !== undefined && error.status !== 403)) throw error;
+    process.stderr.write(`Not checked against a node's drivers and cgroups. ${error.message.split("\n")[0]}\n`);
+  }
+  say("Job validation successful");
+}
+
+export async function stopJob(
+  prefix: string,
+  options: WriteOptions & { purge?: boolean; shutdownDelay: boolean },
+): Promise<void> {
+  const api = new ApiClient(options);
+  const job = await findJob(api, prefix);
+  const parameters = { ...job.scope, purge: options.purge, no_shutdown_delay: !options.shutdownDelay };
+  const { EvalID } = await api.write<Written>("DELETE", job.path, parameters);
+  if (options.detach) return say(`Job "${job.id}" is stopping. Evaluation ID: ${EvalID}`);
+  await followStop(api, job, EvalID, () => true);
+  say(`Job "${job.id}" is ${options.purge ? "stopped and purged" : "stopped"}.`);
+}
+
+export async function scaleJob(
+  prefix: string,
+  group: string | undefined,
+  count: number,
+  options: WriteOptions,
+): Promise<void> {
+  const api = new ApiClient(options);
+  const job = await findJob(api, prefix);
+  const groups = (await api.get<Job>(job.path, job.scope)).TaskGroups.map(({ Name }) => Name);
+  if (group === undefined && groups.length > 1) {
+    throw new UserError(`Name the group to scale. The job has: ${groups.map(printable).join(", ")}`);
+  }
+  const Target = { Job: job.id, Group: group ?? groups[0] };
+  const written = await api.write<Written>("PUT", `${job.path}/scale`, job.scope, { Count: count, Target });
+  say(`Group "${Target.Group}" is scaled to ${count}. Evaluation ID: ${written.EvalID}`);
+  await finishRollout(api, job, written, options);
+}
+
+async function finishRollout(
+  api: ApiClient,
+  job: JobAddress,
+  { EvalID }: Written,
+  options: WriteOptions,
+): Promise<void> {
+  if (!options.detach && EvalID) await followRollout(api, job, EvalID);
+}

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AllocationStub } from "../../wire/allocation.ts";
+import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
+import { CommandFailure, EXIT_BAD_INPUT } from "../shared/failure.ts";
+import { printable } from "../shared/terminal.ts";
+import { type ApiClient, unlessAbsent } from "./api-client.ts";
+import type { JobAddress } from "./find.ts";
+import { localTime, say, shortId } from "./print.ts";
+
+/** With more allocations than this, only events that mean trouble are shown. */
+const FEW = 10;
+const ROUTINE_EVENTS: ReadonlySet<string> = new Set(["Received", "Task Setup", "Started", "Killing", "Killed"]);
+const PAUSE_MS = 100;
+
+/**
+ * Shows what follows from a write, until the job is healthy, or has started where nothing judges its health. It
+ * rejects if the job fails or cannot be placed.
+ */
+export async function followRollout(api: ApiClient, job: JobAddress, evaluationId: string): Promise<void> {
+  const first = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
+  let outcome = "has started";
+  await follow(api, job, first.CreateTime, async (_, progress) => {
+    const evaluation = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
+    if (evaluation.Status === "pending") return false;
+    const failures = placementFailures(evaluation);
+    if (failures.length > 0) {
+      const outcome = `Job "${printable(job.id)}" is registered. What does not fit waits, and starts when it does.`;
+      throw new CommandFailure([...failures.map(printable), outcome].join("\n"), EXIT_BAD_INPUT);
+    }
+    if (evaluation.DeploymentID) {
+      outcome = "is healthy";
+      return judgeDeployment(job, await api.get(`deployment/${evaluation.DeploymentID}`, job.scope), progress);
+    }
+    // Read after the evaluation, so that what it placed is among them.
+    return judgeAllocations(job, await api.get(`${job.path}/allocations`, job.scope), first.CreateTime, progress);
+  });
+  say(`Job "${job.id}" ${outcome}.`);
+}
+
+/** Shows the allocations that `concerns` picks, until they have ended. */
+export async function followStop(
+  api: ApiClient,
+  job: JobAddress,
+  evaluationId: string,
+  concerns: (allocation: AllocationStub) => boolean,
+): Promise<void> {
+  const evaluation = evaluationId
+    ? await unlessAbsent(api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope))
+    : undefined;
+  await follow(
+    api,
+    job,
+    evaluation?.CreateTime ?? Date.now() * 1e6,
+    async (allocations) => !allocations.filter(concerns).some(isLive),
+  );
+}
+
+export function placementFailures({ FailedTGAllocs }: WireEvaluation): string[] {
+  return Object.entries(FailedTGAllocs ?? {}).map(([group, failure]) => {
+    const causes = Object.keys({ ...failure.ConstraintFiltered, ...failure.DimensionExhausted }).join(", ");
+    const reason = failure.Reason ?? `no node fits${causes && ` (${causes})`}`;
+    return `Group "${group}" cannot place ${failure.CoalescedFailures + 1}: ${reason}`;
+  });
+}
+
+async function follow(
+  api: ApiClient,
+  job: JobAddress,
+  sinceNanoseconds: number,
+  isDone: (allocations: readonly AllocationStub[], progress: (line: string) => void) => Promise<boolean>,
+): Promise<void> {
+  const shown = new Set<string>();
+  const showEvents = (allocations: readonly AllocationStub[]): void => {
+    for (const line of eventLines(allocations, sinceNanoseconds)) {
+      if (!shown.has(line.key)) say(line.text);
+      shown.add(line.key);
+    }
+  };
+  let lastProgress = "";
+  const progress = (line: string): void => {
+    if (line !== lastProgress) say(`${clock(Date.now() * 1e6)}  ${line}`);
+    lastProgress = line;
+  };
+  const path = `${job.path}/allocations`;
+  try {
+    for (let index = 0; ; ) {
+      const reply = await api.watch<AllocationStub[]>(path, index, job.scope);
+      index = reply.index;
+      showEvents(reply.value);
+      if (await isDone(reply.value, progress)) break;
+      // A long list costs the agent more, and it is busy starting tasks.
+      await sleep(PAUSE_MS + reply.value.length);
+    }
+  } finally {
+    // The events that explain the verdict may be newer than those shown.
+    showEvents(await api.get(path, job.scope));
+  }
+}
+
+function eventLines(allocations: readonly AllocationStub[], since: number): { key: string; text: string }[] {
+  const brief =
+    allocations.filter(isLive).length > FEW || allocations.filter((one) => one.ModifyTime >= since).length > 2 * FEW;
+  return allocations
+    .flatMap(({ ID, TaskStates }) =>
+      Object.entries(TaskStates ?? {}).flatMap(([task, state]) =>
+        (state.Events ?? []).map((event) => ({ ID, task, ...event })),
+      ),
+    )
+    .filter(({ Time, Type }) => Time >= since && !(brief && ROUTINE_EVENTS.has(Type)))
+    .sort((one, other) => one.Time - other.Time)
+    .map(({ ID, task, Time, Type, DisplayMessage }) => {
+      const text = `${clock(Time)}  ${shortId(ID)} ${task}: ${Type}: ${DisplayMessage}`;
+      return { key: `${Time} ${text}`, text };
+    });
+}
+
+function judgeDeployment(job: JobAddress, deployment: WireDeployment, progress: (line: string) => void): boolean {
+  const groups = Object.entries(deployment.TaskGroups).map(([name, group]) => {
+    const unhealthy = group.UnhealthyAllocs > 0 ? `, ${group.UnhealthyAllocs} unhealthy` : "";
+    return `${name} ${group.HealthyAllocs}/${group.DesiredTotal} healthy${unhealthy}`;
+  });
+  progress(`Deployment ${shortId(deployment.ID)}: ${groups.join("; ")}`);
+  if (deployment.Status === "failed" || deployment.Status === "cancelled") {
+    throw new CommandFailure(printable(`Job "${job.id}" is not healthy: ${deployment.StatusDescription}`));
+  }
+  return deployment.Status === "successful";
+}
+
+/** With no deployment there is no verdict on health, so running, or having completed, has to do. */
+function judgeAllocations(
+  job: JobAddress,
+  allocations: readonly AllocationStub[],
+  since: number,
+  progress: (line: string) => void,
+): boolean {
+  const wanted = allocations.filter(
+    (one) => one.DesiredStatus === "run" && !one.NextAllocation && (isLive(one) || one.ModifyTime >= since),
+  );
+  const count = (status: string): number => wanted.filter((one) => one.ClientStatus === status).length;
+  const failed = allocations.find((one) => one.ClientStatus === "failed" && one.CreateTime >= since);
+  if (failed) {
+    throw new CommandFailure(`Job "${printable(job.id)}" has failed. See: cgwarden alloc status ${shortId(failed.ID)}`);
+  }
+  const counts = ["pending", "running", "complete"].filter(count).map((status) => `${count(status)} ${status}`);
+  progress(`Allocations: ${counts.join(", ") || "none to start"}`);
+  return count("pending") === 0 && !allocations.some((one) => one.DesiredStatus !== "run" && isLive(one));
+}
+
+function isLive({ ClientStatus }: AllocationStub): boolean {
+  return ClientStatus === "pending" || ClientStatus === "running";
+}
+
+function clock(nanoseconds: number): string {
+  return localTime(nanoseconds).slice(11);
+}

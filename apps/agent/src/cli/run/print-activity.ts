@@ -1,0 +1,35 @@
+import type { LocalHost } from "../../keeper/host/local-host.ts";
+import { cgroupName } from "../../model/task-names.ts";
+import type { NodeRunner } from "../../ports/node-runner.ts";
+import { LineSplitter } from "./lines.ts";
+import type { Printer, StreamName } from "./printers.ts";
+import { labelOf } from "./summary.ts";
+
+interface Speaker extends Record<StreamName, LineSplitter> {
+  readonly label: string;
+}
+
+/** Prints each task's events and output as they happen. */
+export function printActivity(runner: NodeRunner, host: LocalHost, printer: Printer): void {
+  const speakers = new Map<string, Speaker>();
+  const print = ({ label }: Speaker, stream: StreamName, lines: readonly Buffer[]): void => {
+    if (lines.length > 0) printer.output(label, stream, lines);
+  };
+  runner.onEvent((allocation, task, event) => {
+    const key = cgroupName(allocation.ID, task);
+    const speaker = speakers.get(key) ?? {
+      label: labelOf(allocation, task),
+      stdout: new LineSplitter(),
+      stderr: new LineSplitter(),
+    };
+    speakers.set(key, speaker);
+    if (event.Type === "Terminated") {
+      for (const stream of ["stdout", "stderr"] as const) print(speaker, stream, speaker[stream].flush());
+    }
+    printer.event(speaker.label, event);
+  });
+  host.onOutput(({ id }, stream, bytes) => {
+    const speaker = speakers.get(id.slice(0, id.lastIndexOf(".")));
+    if (speaker) print(speaker, stream, speaker[stream].push(bytes));
+  });
+}

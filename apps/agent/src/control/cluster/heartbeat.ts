@@ -1,0 +1,87 @@
+import { sleep } from "@cgwarden/core";
+import { RemoteError } from "@cgwarden/nomad-rpc";
+import { toMilliseconds } from "../../model/units.ts";
+import type { NodeContext } from "../../ports/context.ts";
+import type { Credentials } from "./credentials.ts";
+import { backoffMs, type Link } from "./link.ts";
+import type { Membership } from "./membership.ts";
+import { nodeRecord } from "./node-record.ts";
+
+interface NodeUpdate {
+  readonly HeartbeatTTL?: number;
+  readonly SignedIdentity?: string | null;
+  readonly Servers?: readonly { readonly RPCAdvertiseAddr: string }[] | null;
+}
+
+/** A server without a leader holds a call for five seconds before it says so. */
+const TIMEOUT_MS = 8000;
+const SHORTEST_INTERVAL_MS = 250;
+/** One refusal is usual during an election, and not worth the open log and exec streams. */
+const REFUSALS_TOLERATED = 1;
+
+export async function register({ node, clock }: NodeContext, link: Link, credentials: Credentials): Promise<void> {
+  const Node = nodeRecord(node, credentials.secretId, new Date(clock.now()));
+  let refusal: unknown;
+  for (const AuthToken of credentials.registrationTokens) {
+    try {
+      const reply = await link.call<NodeUpdate>("Node.Register", { Node, AuthToken }, TIMEOUT_MS);
+      return credentials.registered(AuthToken, reply.SignedIdentity);
+    } catch (error) {
+      if (!(error instanceof RemoteError && error.message.includes("Permission denied"))) throw error;
+      refusal = error;
+    }
+  }
+  throw refusal;
+}
+
+/** Tells the servers that the node is ready, at half the interval that they ask for. */
+export class Heartbeat {
+  readonly #context: NodeContext;
+  readonly #link: Link;
+  readonly #membership: Membership;
+  #pause = new AbortController();
+
+  constructor(context: NodeContext, link: Link, membership: Membership) {
+    this.#context = context;
+    this.#link = link;
+    this.#membership = membership;
+    link.signal.addEventListener("abort", () => this.beatNow());
+  }
+
+  beatNow(): void {
+    this.#pause.abort();
+  }
+
+  /** Servers evaluate a node's jobs when it turns ready. `Node.Evaluate` would need an operator's token. */
+  async askForEvaluation(): Promise<void> {
+    await this.#beat("initializing");
+    this.beatNow();
+  }
+
+  /** Returns when the link ends, and throws when the server should be given up. */
+  async run(): Promise<void> {
+    for (let refusals = 0; !this.#link.signal.aborted; ) {
+      this.#pause = new AbortController();
+      let pauseMs: number;
+      try {
+        pauseMs = await this.#beat("ready");
+        refusals = 0;
+      } catch (error) {
+        if (!(error instanceof RemoteError) || ++refusals > REFUSALS_TOLERATED) throw error;
+        pauseMs = backoffMs(refusals);
+      }
+      await sleep(this.#context.clock, pauseMs, this.#pause.signal);
+    }
+  }
+
+  async #beat(Status: "ready" | "initializing"): Promise<number> {
+    const { credentials, servers, onHeartbeat } = this.#membership;
+    const status = { NodeID: this.#context.node.ID, Status, ForceIdentityRenewal: credentials.wantsRenewal };
+    const reply = await this.#link.call<NodeUpdate>("Node.UpdateStatus", status, TIMEOUT_MS);
+    credentials.renewed(reply.SignedIdentity);
+    servers.discover((reply.Servers ?? []).map((server) => server.RPCAdvertiseAddr));
+    const nextInMs = Math.max(SHORTEST_INTERVAL_MS, toMilliseconds(reply.HeartbeatTTL) / 2);
+    onHeartbeat(nextInMs);
+    return nextInMs;
+  }
+}

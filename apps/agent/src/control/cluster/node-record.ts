@@ -1,0 +1,85 @@
+import { isIPv6 } from "node:net";
+import { constants } from "node:os";
+import type { LocalNode } from "../../model/local-node.ts";
+import { mhzPerCore } from "../../node/node.ts";
+
+/** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
+const PROTOCOL_VERSION = "1.11.3";
+/** Servers place nothing on a network without bandwidth, though they no longer count it. */
+const NOMINAL_MBITS = 1000;
+
+/**
+ * This node as Nomad's servers know it. It claims no service discovery, Consul, Vault or CNI, so jobs that need those
+ * go elsewhere. `HTTPAddr` is empty, so that logs, files and exec come through the servers, with a token to check.
+ */
+export function nodeRecord(node: LocalNode, secretId: string, now: Date): object {
+  const { ID, Name, Datacenter, NodePool, NodeClass, Meta, resources } = node;
+  const { reserved, device, address } = resources;
+  const drivers = Object.entries(node.drivers);
+  return {
+    ...{ ID, Name, Datacenter, NodePool, NodeClass, Meta },
+    SecretID: secretId,
+    Status: "initializing",
+    HTTPAddr: "",
+    CgroupParent: node.cgroupParent ?? "",
+    Attributes: {
+      "os.signals": Object.keys(constants.signals).sort().join(","),
+      ...node.Attributes,
+      "nomad.version": PROTOCOL_VERSION,
+    },
+    Drivers: Object.fromEntries(
+      drivers.map(([name, { healthy, description }]) => [
+        name,
+        { Detected: healthy, Healthy: healthy, HealthDescription: description, UpdateTime: now },
+      ]),
+    ),
+    NodeResources: {
+      ...processors(node),
+      Memory: { MemoryMB: resources.memoryMB },
+      Disk: { DiskMB: resources.diskMB },
+      MinDynamicPort: resources.minDynamicPort,
+      MaxDynamicPort: resources.maxDynamicPort,
+      Networks: [
+        {
+          Mode: "host",
+          Device: device,
+          IP: address,
+          CIDR: `${address}/${isIPv6(address) ? 128 : 32}`,
+          MBits: NOMINAL_MBITS,
+        },
+      ],
+      NodeNetworks: [
+        {
+          Mode: "host",
+          Device: device,
+          Speed: NOMINAL_MBITS,
+          Addresses: [{ Family: isIPv6(address) ? "ipv6" : "ipv4", Alias: "default", Address: address }],
+        },
+      ],
+    },
+    ReservedResources: {
+      Cpu: { CpuShares: reserved.cpuMHz, ReservedCpuCores: reserved.cores },
+      Memory: { MemoryMB: reserved.memoryMB },
+      Disk: { DiskMB: reserved.diskMB },
+      Networks: { ReservedHostPorts: reserved.ports.join(",") },
+    },
+  };
+}
+
+function processors(node: LocalNode): object {
+  const { cpuMHz, totalCores, reservableCores, reserved } = node.resources;
+  const ids = [...new Set([...reservableCores, ...reserved.cores])].sort((one, other) => one - other);
+  // Servers take a topology with no core for a node older than 1.7.
+  const Cores = (ids.length > 0 ? ids : [0]).map((ID) => ({
+    ID,
+    NodeID: 0,
+    SocketID: 0,
+    Grade: true,
+    Disable: !reservableCores.includes(ID),
+    BaseSpeed: Math.floor(mhzPerCore(node)),
+  }));
+  return {
+    Cpu: { CpuShares: cpuMHz, TotalCpuCores: totalCores, ReservableCpuCores: reservableCores },
+    Processors: { Topology: { Nodes: Buffer.of(0), Distances: [Buffer.of(10)], Cores, OverrideTotalCompute: cpuMHz } },
+  };
+}

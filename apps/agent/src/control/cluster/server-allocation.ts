@@ -1,0 +1,26 @@
+import type { Allocation } from "../../model/allocation.ts";
+
+/** An allocation as a server sends it. Empty fields are left out. */
+export interface ServerAllocation extends Allocation {
+  /** Grows when the servers change it, but not when this node reports on it. */
+  readonly AllocModifyIndex: number;
+  /** Also `lost` and `unknown`, which servers set when they do not hear from the node. */
+  readonly ClientStatus?: string;
+}
+
+/** Whether the servers count it as over, and so may have replaced it. */
+export function hasEnded({ ClientStatus = "" }: ServerAllocation): boolean {
+  return ["complete", "failed", "lost"].includes(ClientStatus);
+}
+
+/** Keeps what the runner needs. Scores, task histories and workload identities stay out of the store and the API. */
+export function toAllocation(sent: ServerAllocation): Allocation {
+  const { ID, Name, Namespace, JobID, Job, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation } = sent;
+  const { Tasks, Shared } = sent.AllocatedResources;
+  return {
+    ...{ ID, Name, Namespace, JobID, Job, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation },
+    AllocatedResources: { Tasks, Shared: Shared ?? {} },
+    DesiredStatus: hasEnded(sent) && sent.DesiredStatus === "run" ? "stop" : sent.DesiredStatus,
+    judgeByMigrate: true,
+  };
+}

@@ -1,0 +1,92 @@
+import type { Job } from "@cgwarden/jobspec";
+import type { Deployment, JobRef, JobVersion } from "../../../model/records.ts";
+import { sameSpec } from "../plan/compare.ts";
+import { judgeRollout, rolloutGroups } from "../plan/rollout.ts";
+import type { JobHead } from "../state/tables.ts";
+import { registeredHead, versionsOf } from "../state/view.ts";
+import { amend, stamp, type World } from "./world.ts";
+
+export function refOf(job: Job): JobRef {
+  return { Namespace: job.Namespace, JobID: job.ID };
+}
+
+/** Makes `version` the job's latest, and starts its deployment in place of any that runs. */
+export function addVersion(world: World, version: JobVersion): JobHead {
+  const { tables } = world;
+  const { index } = tables;
+  const ref = refOf(version.job);
+  const registered = registeredHead(tables, ref);
+  const previous = registered && tables.version(registered).job;
+  const job: Job = {
+    ...version.job,
+    Status: version.job.Stop ? "dead" : "running",
+    Stable: false,
+    Version: previous ? previous.Version + 1 : 0,
+    SubmitTime: world.clock.now() * 1e6,
+    CreateIndex: previous?.CreateIndex ?? index,
+    ModifyIndex: index,
+    JobModifyIndex: index,
+  };
+  tables.put("versions", { ...version, job });
+  startDeployment(world, job);
+  const fresh = { purged: false, Status: "pending", progress: { live: 0, blocked: [] }, queued: {}, deferred: false };
+  const key = tables.head(ref)?.key ?? `${index}`;
+  const head = registered ?? { ...ref, ...fresh, key, forgotten: [], scaling: [], awaited: [] };
+  return tables.put("jobs", { ...head, current: index, ModifyIndex: index });
+}
+
+function startDeployment(world: World, job: Job): void {
+  const reason = job.Stop ? "Cancelled because job is stopped" : "Cancelled due to newer version of job";
+  for (const deployment of world.tables.of(refOf(job)).deployments.values()) {
+    if (deployment.Status !== "running") continue;
+    amend(world, "deployments", deployment, { Status: "cancelled", StatusDescription: reason });
+  }
+  const groups = world.rollsOut ? rolloutGroups(job) : [];
+  if (groups.length === 0) return;
+  world.tables.put("deployments", {
+    ID: world.newId(),
+    ...refOf(job),
+    ...stamp(world),
+    JobVersion: job.Version,
+    JobModifyIndex: job.JobModifyIndex,
+    JobCreateIndex: job.CreateIndex,
+    Status: "running",
+    StatusDescription: "Deployment is running",
+    TaskGroups: Object.fromEntries(groups),
+  });
+}
+
+export function currentDeployment({ tables }: World, head: JobHead): Deployment | undefined {
+  return [...tables.of(head).deployments.values()].find(({ JobModifyIndex }) => JobModifyIndex === head.current);
+}
+
+/** Records where the job's deployment stands. It returns the version to go back to, or when to look again. */
+export function advanceDeployment(
+  world: World,
+  head: JobHead,
+): { revertTo?: JobVersion | undefined; deadlineMs: number } {
+  const { tables } = world;
+  const deployment = currentDeployment(world, head);
+  if (deployment?.Status !== "running") return { deadlineMs: Infinity };
+  const current = tables.version(head);
+  const stable = versionsOf(tables, head).find(({ job }) => job.Stable);
+  // Going back to the very same job would fail again, for ever.
+  const target = stable && !sameSpec(stable.job, current.job) ? stable : undefined;
+  const { revert, deadlineMs, ...fields } = judgeRollout({
+    deployment,
+    allocations: [...tables.of(head).allocations.values()],
+    canRevert: target !== undefined,
+    nowMs: world.clock.now(),
+    watchingSinceMs: world.startedAtMs,
+  });
+  const StatusDescription = fields.StatusDescription + (revert ? describeRevert(stable, target) : "");
+  amend(world, "deployments", deployment, { ...fields, StatusDescription });
+  if (fields.Status === "successful") tables.put("versions", { ...current, job: { ...current.job, Stable: true } });
+  return { revertTo: revert ? target : undefined, deadlineMs };
+}
+
+function describeRevert(stable: JobVersion | undefined, target: JobVersion | undefined): string {
+  if (target) return ` - rolling back to job version ${target.job.Version}`;
+  if (!stable) return " - no stable job version to auto revert to";
+  return ` - not rolling back to stable job version ${stable.job.Version} as current job has same specification`;
+}

@@ -1,0 +1,200 @@
+import type { Release } from "@cgwarden/core";
+import { type Job, validateJob } from "@cgwarden/jobspec";
+import { UserError } from "../../model/errors.ts";
+import type { JobRef, PlacedAllocation } from "../../model/records.ts";
+import type { NodeRunner } from "../../ports/node-runner.ts";
+import type {
+  JobProgress,
+  PlanResult,
+  RegisterOptions,
+  ScaleRequest,
+  Scheduler,
+  SchedulerState,
+  StopOptions,
+  Topic,
+  WriteResult,
+} from "../../ports/scheduler.ts";
+import type { Store } from "../../ports/store.ts";
+import { Indexes } from "../../util/indexes.ts";
+import { type Evaluated, evaluateWaiting } from "./apply/evaluate.ts";
+import { failuresOf } from "./apply/evaluations.ts";
+import { deregister, drain, register, scale, scaledJob, stopAllocation } from "./apply/requests.ts";
+import { refOf } from "./apply/versions.ts";
+import type { World } from "./apply/world.ts";
+import { type CollectionSettings, Collector } from "./collector.ts";
+import type { CoreSource } from "./foreign-cores.ts";
+import { hasEnded } from "./plan/plan.ts";
+import { Reactor } from "./reactor.ts";
+import { serviceRefusals } from "./refusals.ts";
+import { changesDemand, type Edit, jobKey } from "./state/tables.ts";
+import { Transactions } from "./state/transactions.ts";
+import { createView } from "./state/view.ts";
+
+interface Parts {
+  readonly world: World;
+  readonly runner: NodeRunner;
+  readonly store: Store;
+  readonly cgroups: CoreSource | undefined;
+  readonly collection: CollectionSettings | undefined;
+  readonly onError: (error: unknown) => void;
+}
+
+/** Turns requests into transactions, and hands the runner what they made durable. */
+export class LocalScheduler implements Scheduler {
+  readonly state: SchedulerState;
+  readonly #parts: Parts;
+  readonly #indexes: Indexes;
+  readonly #transactions: Transactions;
+  readonly #reactor: Reactor;
+  readonly #collector: Collector;
+  readonly #listeners = new Set<(job: JobRef) => void>();
+  #unsubscribe: Release | undefined;
+  #closed = false;
+
+  constructor(parts: Parts) {
+    const { world, store } = parts;
+    this.#parts = parts;
+    this.#indexes = new Indexes(world.tables.index);
+    this.state = createView(world.tables, this.#indexes);
+    const transactions = new Transactions(world.tables, store, (edits) => this.#committed(edits));
+    this.#transactions = transactions;
+    this.#reactor = new Reactor({ ...parts, transactions });
+    this.#collector = new Collector({ ...parts, transactions, settings: parts.collection });
+  }
+
+  async restore(): Promise<void> {
+    const { runner, world } = this.#parts;
+    const known = [...world.tables.all.allocations.values()].filter(({ collected }) => !collected);
+    // The runner may have lost its record of an ended allocation to a collection cut short. It must not run it again.
+    await runner.restore(known.map((each) => (hasEnded(each) ? { ...each, DesiredStatus: "stop" } : each)));
+    this.#unsubscribe = runner.onState((id, state) => this.#reactor.report(id, state));
+    for (const head of world.tables.all.jobs.values()) this.#reactor.revisit(head);
+    for (const { allocation, state } of runner.list()) this.#reactor.report(allocation.ID, state);
+    await this.#reactor.refreshForeignCores();
+    await this.#reactor.idle();
+    if (world.tables.all.jobs.size > 0) this.#collector.notice();
+  }
+
+  refusals(job: Job): string[] {
+    const { runner, world } = this.#parts;
+    return [...(world.rollsOut ? serviceRefusals(job, world.node) : []), ...runner.refusals(job)];
+  }
+
+  async register(job: Job, options: RegisterOptions = {}): Promise<WriteResult> {
+    await this.#admit(job);
+    return this.#request((world) => register(world, job, options));
+  }
+
+  async plan(job: Job): Promise<PlanResult> {
+    await this.#admit(job);
+    const previous = this.state.job(refOf(job));
+    const { plan } = this.#transactions.preview(() => register(this.#parts.world, job, {}));
+    return {
+      previous,
+      JobModifyIndex: previous?.JobModifyIndex ?? 0,
+      DesiredTGUpdates: Object.fromEntries([...plan.groups].map(([name, { changes }]) => [name, changes])),
+      FailedTGAllocs: failuresOf(plan),
+    };
+  }
+
+  deregister(job: JobRef, options: StopOptions & { readonly purge?: boolean } = {}): Promise<WriteResult> {
+    return this.#request((world) => deregister(world, job, options));
+  }
+
+  async scale(ref: JobRef, request: ScaleRequest): Promise<WriteResult> {
+    await this.#reactor.refreshForeignCores();
+    return this.#request((world) => {
+      const job = scaledJob(world, ref, request);
+      refuse(validateJob(job).map(({ message }) => message));
+      return scale(world, job, request);
+    });
+  }
+
+  stopAllocation(id: string, options: StopOptions = {}): Promise<WriteResult> {
+    return this.#request((world) => stopAllocation(world, id, options));
+  }
+
+  collectGarbage(): Promise<void> {
+    return this.#collector.sweep(true);
+  }
+
+  progress(job: JobRef): JobProgress | undefined {
+    return this.#parts.world.tables.head(job)?.progress;
+  }
+
+  onChange(listener: (job: JobRef) => void): Release {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  drain(): Promise<void> {
+    const { world } = this.#parts;
+    world.draining = true;
+    return this.#transactions.run(() => drain(world));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#unsubscribe?.();
+    await Promise.all([this.#reactor.close(), this.#collector.close()]);
+    await this.#transactions.idle();
+  }
+
+  async #admit(job: Job): Promise<void> {
+    refuse(this.refusals(job));
+    const reserves = job.TaskGroups.some(({ Tasks }) => Tasks.some(({ Resources }) => Resources.Cores > 0));
+    if (reserves || this.#parts.world.foreign.reserved > 0) await this.#reactor.refreshForeignCores();
+  }
+
+  async #request(work: (world: World) => Evaluated): Promise<WriteResult> {
+    const { world } = this.#parts;
+    if (this.#closed || world.draining) throw new UserError("the agent is shutting down");
+    return this.#transactions.run(() => {
+      const { plan, evaluation } = work(world);
+      // A limit that shrinks in place frees room with no report from the runner.
+      if (plan.updates.length > 0) evaluateWaiting(world);
+      const { ID = "", CreateIndex = 0, JobModifyIndex = 0 } = evaluation ?? {};
+      return { EvalID: ID, EvalCreateIndex: CreateIndex, JobModifyIndex, Index: world.tables.index };
+    });
+  }
+
+  #committed(edits: readonly Edit[]): void {
+    const { world, runner, onError } = this.#parts;
+    const { tables } = world;
+    const guarded = (call: () => void): void => {
+      try {
+        call();
+      } catch (error) {
+        onError(error);
+      }
+    };
+    for (const id of new Set(edits.filter(concernsRunner).map(({ key }) => key))) {
+      const allocation = tables.all.allocations.get(id);
+      if (allocation && !hasEnded(allocation)) guarded(() => runner.apply(allocation));
+    }
+    const topics = new Set<Topic>();
+    const jobs = new Map<string, JobRef>();
+    for (const { table, job, key } of edits) {
+      topics.add(table === "versions" ? "jobs" : table);
+      jobs.set(jobKey(job), job);
+      const head = table === "jobs" && tables.all.jobs.get(key);
+      if (head) this.#reactor.watch(head);
+    }
+    if (topics.has("allocations")) topics.add("jobs");
+    this.#indexes.advance(tables.index, topics);
+    this.#collector.notice();
+    for (const { Namespace, JobID } of jobs.values()) {
+      for (const listener of this.#listeners) guarded(() => listener({ Namespace, JobID }));
+    }
+  }
+}
+
+function refuse(reasons: readonly string[]): void {
+  if (reasons.length > 0) throw new UserError(reasons.join("\n"));
+}
+
+function concernsRunner(edit: Edit): boolean {
+  if (edit.table !== "allocations" || !edit.after) return false;
+  const { before, after } = edit as { before?: PlacedAllocation; after: PlacedAllocation };
+  return !before || changesDemand(before, after) || before.DesiredTransition !== after.DesiredTransition;
+}

@@ -1,0 +1,89 @@
+import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
+import { describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
+import type { LocalNode } from "../../../model/local-node.ts";
+import type { PlacementFailure } from "../../../model/records.ts";
+import type { Shortage } from "./usage.ts";
+
+/** Why the node is the wrong one, however empty it is. */
+export type Mismatch =
+  | { readonly filter: "datacenter" | "pool"; readonly reason: string }
+  | { readonly filter: "constraint"; readonly reason: string; readonly constraint: string };
+
+function unmet(constraint: string, detail = ""): Mismatch {
+  return { filter: "constraint", constraint, reason: `the node does not meet the constraint ${constraint}${detail}` };
+}
+
+function matchesPattern(pattern: string, name: string): boolean {
+  const [head = "", ...rest] = pattern.split("*");
+  const tail = rest.pop();
+  if (tail === undefined) return pattern === name;
+  if (!name.startsWith(head)) return false;
+  let position = head.length;
+  for (const part of rest) {
+    const found = name.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return name.slice(position).endsWith(tail);
+}
+
+export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolve: Resolver): Mismatch | undefined {
+  if (job.NodePool !== "all" && job.NodePool !== node.NodePool) {
+    return {
+      filter: "pool",
+      reason: `it asks for the node pool "${job.NodePool}", and the node is in "${node.NodePool}"`,
+    };
+  }
+  const datacenters = job.Datacenters ?? ["*"];
+  if (!datacenters.some((pattern) => matchesPattern(pattern, node.Datacenter))) {
+    const reason = `it asks for the datacenters ${JSON.stringify(datacenters)}, and the node is in "${node.Datacenter}"`;
+    return { filter: "datacenter", reason };
+  }
+  for (const { Driver } of group.Tasks) {
+    const driver = node.drivers[Driver];
+    if (driver?.healthy) continue;
+    const reason = `the driver ${Driver} is unavailable${driver ? `: ${driver.description}` : ""}`;
+    return { filter: "constraint", constraint: "missing drivers", reason };
+  }
+  for (const constraint of [job, group, ...group.Tasks].flatMap((scope) => scope.Constraints ?? [])) {
+    const found = resolveTarget(constraint.LTarget, resolve);
+    const met = constraint.Operand === "distinct_property" ? found !== undefined : meetsConstraint(constraint, resolve);
+    if (!met) return unmet(describeConstraint(constraint), ` (it has ${JSON.stringify(found) ?? "no such value"})`);
+  }
+  return undefined;
+}
+
+/** Whether a `distinct_*` constraint forbids one more allocation beside `present` others in its scope. */
+export function findCrowding(constraints: readonly Constraint[] | null, present: number): Mismatch | undefined {
+  for (const { Operand, LTarget, RTarget } of constraints ?? []) {
+    if (Operand === "distinct_hosts" && RTarget !== "false" && present >= 1) {
+      return unmet(Operand, " (there is only one node)");
+    }
+    if (Operand === "distinct_property" && present >= Number(RTarget || 1)) {
+      return unmet(`${Operand}: ${LTarget} used by ${present} allocs`);
+    }
+  }
+  return undefined;
+}
+
+export function describeFailure(
+  cause: Mismatch | Shortage,
+  count: number,
+  job: Job,
+  node: LocalNode,
+): PlacementFailure {
+  const filter = "filter" in cause ? cause.filter : undefined;
+  const evaluated = filter !== "datacenter" && filter !== "pool";
+  const datacenters = evaluated ? [node.Datacenter] : (job.Datacenters ?? []);
+  return {
+    NodesEvaluated: evaluated ? 1 : 0,
+    NodesInPool: filter === "pool" ? 0 : 1,
+    NodesAvailable: Object.fromEntries(datacenters.map((name) => [name, evaluated ? 1 : 0])),
+    NodesFiltered: "constraint" in cause ? 1 : 0,
+    ConstraintFiltered: "constraint" in cause ? { [cause.constraint]: 1 } : null,
+    NodesExhausted: "dimension" in cause ? 1 : 0,
+    DimensionExhausted: "dimension" in cause ? { [cause.dimension]: 1 } : null,
+    CoalescedFailures: count - 1,
+    reason: cause.reason,
+  };
+}

@@ -1,0 +1,193 @@
+import type { Job, TaskGroup } from "@cgwarden/jobspec";
+import type { PlacedAllocation, Reschedule } from "../../../model/records.ts";
+import { type ChangeKind, classifyChange } from "./compare.ts";
+import { allocationDemand, type Demand, groupDemand, groupOf, NO_DEMAND, resourcesOf, withPorts } from "./demand.ts";
+import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
+import {
+  type GroupPlan,
+  hasEnded,
+  healthIn,
+  isBatch,
+  type Plan,
+  type PlanInput,
+  STOP_REASONS,
+  slotName,
+} from "./plan.ts";
+import { extendHistory, rescheduleDelay } from "./reschedule.ts";
+import type { Room } from "./room.ts";
+import type { Shortage } from "./usage.ts";
+
+export interface Slots {
+  readonly group: TaskGroup;
+  readonly count: number;
+  readonly mismatch: Mismatch | undefined;
+  readonly holders: Map<number, PlacedAllocation>;
+  readonly predecessors: Map<number, PlacedAllocation>;
+}
+
+/** What the groups of one job plan into together. */
+interface Shared {
+  readonly plan: Plan;
+  readonly room: Room;
+  /** The job's allocations that run or will, for `distinct_*`. */
+  readonly census: { live: number };
+}
+
+export class GroupPlanner {
+  readonly #input: PlanInput;
+  readonly #slots: Slots;
+  readonly #shared: Shared;
+  readonly #demand: Demand;
+  readonly #changes = { Ignore: 0, Place: 0, Stop: 0, InPlaceUpdate: 0, DestructiveUpdate: 0 };
+  readonly #kinds = new Map<Job, ChangeKind>();
+  #live: number;
+  /** How many more allocations may be disturbed before others prove healthy. */
+  #budget: number;
+  #queued = 0;
+  #refused = 0;
+  #cause: Mismatch | Shortage | undefined;
+
+  constructor(input: PlanInput, slots: Slots, shared: Shared) {
+    this.#input = input;
+    this.#slots = slots;
+    this.#shared = shared;
+    this.#demand = groupDemand(slots.group, input.node.resources);
+    this.#live = [...slots.holders.values()].filter((holder) => !hasEnded(holder)).length;
+    this.#budget = updateBudget(input, slots);
+  }
+
+  run(): GroupPlan {
+    const { job, node } = this.#input;
+    const outdated: [number, PlacedAllocation][] = [];
+    for (let index = 0; index < this.#slots.count; index++) {
+      const holder = this.#slots.holders.get(index);
+      if (!holder) this.#fill(index, this.#slots.predecessors.get(index));
+      else if (hasEnded(holder)) this.#replaceEnded(index, holder);
+      else if (holder.Job.JobModifyIndex === job.JobModifyIndex) this.#changes.Ignore++;
+      else outdated.push([index, holder]);
+    }
+    // Those that never proved healthy go first, so a repair disturbs working allocations last.
+    const proven = ({ state }: PlacedAllocation): number => (state.health?.healthy ? 1 : 0);
+    for (const [index, holder] of outdated.sort(([, a], [, b]) => proven(a) - proven(b))) this.#update(index, holder);
+    const failure = this.#cause && describeFailure(this.#cause, this.#refused, job, node);
+    return { changes: this.#changes, queued: this.#queued, failure };
+  }
+
+  #replaceEnded(index: number, holder: PlacedAllocation): void {
+    const { job, nowMs } = this.#input;
+    const { plan } = this.#shared;
+    if (holder.Job.JobModifyIndex !== job.JobModifyIndex) {
+      if (this.#fill(index, holder)) plan.stops.push({ allocation: holder, description: STOP_REASONS.updated });
+      return;
+    }
+    const policy = this.#slots.group.ReschedulePolicy;
+    const endedAtMs = holder.endedAtMs ?? nowMs;
+    const done = isBatch(job) && holder.state.ClientStatus === "complete";
+    const delayMs = done ? undefined : rescheduleDelay(policy, holder.reschedules, endedAtMs);
+    if (delayMs === undefined || endedAtMs + delayMs > nowMs) {
+      this.#changes.Ignore++;
+      if (delayMs !== undefined) plan.later.push({ allocation: holder, dueMs: endedAtMs + delayMs });
+      return;
+    }
+    const history = extendHistory(policy, holder.reschedules, { atMs: nowMs, delayMs, PrevAllocID: holder.ID });
+    if (this.#fill(index, holder, history))
+      plan.stops.push({ allocation: holder, description: STOP_REASONS.rescheduled });
+  }
+
+  #fill(index: number, previous: PlacedAllocation | undefined, reschedules: readonly Reschedule[] = []): boolean {
+    this.#changes.Place++;
+    const { census } = this.#shared;
+    const cause = this.#cause ?? this.#mismatch(0);
+    const outcome = cause ?? this.#place(index, previous, reschedules);
+    if (typeof outcome === "object") {
+      this.#queued++;
+      this.#refuse(outcome, this.#demand);
+      return false;
+    }
+    this.#budget--;
+    this.#live++;
+    census.live++;
+    return outcome === "now";
+  }
+
+  #place(
+    index: number,
+    previous: PlacedAllocation | undefined,
+    reschedules: readonly Reschedule[],
+  ): "now" | "soon" | Shortage {
+    const { job, node } = this.#input;
+    const { group } = this.#slots;
+    const { plan, room } = this.#shared;
+    const ports = room.place(group, this.#demand);
+    if (ports === "soon") {
+      this.#queued++;
+      plan.deferred = true;
+    }
+    if (!Array.isArray(ports)) return ports;
+    const resources = resourcesOf(group, node.resources, ports);
+    plan.placements.push({ group, name: slotName(job, group, index), resources, previous, reschedules });
+    return "now";
+  }
+
+  #update(index: number, holder: PlacedAllocation): void {
+    const { job, node } = this.#input;
+    const { group } = this.#slots;
+    const { plan, room } = this.#shared;
+    const kind = this.#kinds.get(holder.Job) ?? classifyChange(holder.Job, groupOf(holder), job, group);
+    this.#kinds.set(holder.Job, kind);
+    this.#changes[kind === "destructive" ? "DestructiveUpdate" : "InPlaceUpdate"]++;
+    if (kind !== "none" && this.#budget <= 0) return;
+
+    // The old allocation runs on for as long as the new one has no room.
+    const present = allocationDemand(holder, node.resources);
+    const mismatch = this.#mismatch(1);
+    if (mismatch) this.#refuse(mismatch, NO_DEMAND);
+    else if (kind === "destructive") {
+      const shortage = room.makeWay(present, this.#demand);
+      if (shortage) this.#refuse(shortage, NO_DEMAND);
+      else this.#replaceLive(index, holder);
+    } else {
+      const { Ports } = holder.AllocatedResources.Shared;
+      const fit = room.resize(present, withPorts(this.#demand, Ports));
+      if (fit === "now")
+        plan.updates.push({ allocation: holder, resources: resourcesOf(group, node.resources, Ports) });
+      else if (fit === "soon") plan.deferred = true;
+      else this.#refuse(fit, NO_DEMAND);
+      if (typeof fit === "string") this.#budget--;
+    }
+  }
+
+  #replaceLive(index: number, holder: PlacedAllocation): void {
+    this.#budget--;
+    this.#shared.plan.stops.push({ allocation: holder, description: STOP_REASONS.updated });
+    const outcome = this.#place(index, holder, []);
+    if (typeof outcome === "string") return;
+    this.#queued++;
+    this.#refuse(outcome, this.#demand);
+  }
+
+  /** `own` is 1 where the allocation in question is among those counted. */
+  #mismatch(own: number): Mismatch | undefined {
+    return (
+      this.#slots.mismatch ??
+      findCrowding(this.#input.job.Constraints, this.#shared.census.live - own) ??
+      findCrowding(this.#slots.group.Constraints, this.#live - own)
+    );
+  }
+
+  #refuse(cause: Mismatch | Shortage, awaited: Demand): void {
+    const { plan } = this.#shared;
+    if ("dimension" in cause && !plan.awaited.includes(awaited)) plan.awaited.push(awaited);
+    this.#cause ??= cause;
+    this.#refused++;
+  }
+}
+
+function updateBudget({ deployment }: PlanInput, { group, holders }: Slots): number {
+  if (deployment?.Status === "failed") return 0;
+  if (deployment?.Status !== "running" || !Object.hasOwn(deployment.TaskGroups, group.Name)) return Infinity;
+  const unproven = [...holders.values()].filter(
+    (holder) => holder.DeploymentID === deployment.ID && healthIn(deployment, holder) !== true,
+  );
+  return (group.Update?.MaxParallel ?? 0) - unproven.length;
+}

@@ -1,0 +1,87 @@
+import type { TaskGroup } from "@cgwarden/jobspec";
+import type { AllocatedPort } from "../../../model/allocation.ts";
+import { type Demand, portsOf, withPorts } from "./demand.ts";
+import { type Capacity, type Shortage, Usage } from "./usage.ts";
+
+/** `soon`: it fits once the allocations that are stopping have ended. */
+export type Fit = "now" | "soon" | Shortage;
+
+export interface RoomSource extends Capacity {
+  /** By every allocation that has not ended. */
+  readonly held: Usage;
+  /** By those of them that are meant to run on. */
+  readonly wanted: Usage;
+  /** In [0, 1). */
+  readonly random: () => number;
+}
+
+/** The node's free room while one plan is made. Nothing is given out twice, even for the moment that a stop takes. */
+export class Room {
+  readonly #source: RoomSource;
+  readonly #held: Usage;
+  readonly #wanted: Usage;
+
+  constructor(source: RoomSource) {
+    this.#source = source;
+    this.#held = new Usage(source.held);
+    this.#wanted = new Usage(source.wanted);
+  }
+
+  stop(demand: Demand): void {
+    this.#wanted.add(demand, -1);
+  }
+
+  /** Stops `present` only if `demand` then fits. */
+  makeWay(present: Demand, demand: Demand): Shortage | undefined {
+    this.#wanted.add(present, -1);
+    const shortage = this.#wanted.shortage(demand, this.#source);
+    if (shortage) this.#wanted.add(present);
+    return shortage;
+  }
+
+  resize(present: Demand, demand: Demand): Fit {
+    const fit = this.#fit(demand, present);
+    if (fit !== "now") return fit;
+    for (const usage of [this.#held, this.#wanted]) {
+      usage.add(present, -1);
+      usage.add(demand);
+    }
+    return fit;
+  }
+
+  /** Takes room for one allocation of `group`, and returns its ports. */
+  place(group: TaskGroup, demand: Demand): AllocatedPort[] | Exclude<Fit, "now"> {
+    const fit = this.#fit(demand);
+    if (fit === "soon") this.#wanted.add(demand);
+    if (fit !== "now") return fit;
+    const HostIP = this.#source.resources.address;
+    const ports = portsOf(group, "ReservedPorts").map(({ Label, Value, To }) => ({ Label, Value, To, HostIP }));
+    for (const { Label, To } of portsOf(group, "DynamicPorts")) {
+      const Value = this.#freePort(ports);
+      if (Value === undefined) {
+        return { dimension: "network: dynamic port selection failed", reason: "every dynamic port is taken" };
+      }
+      ports.push({ Label, Value, To, HostIP });
+    }
+    this.#held.add(withPorts(demand, ports));
+    this.#wanted.add(withPorts(demand, ports));
+    return ports;
+  }
+
+  #fit(demand: Demand, present?: Demand): Fit {
+    const shortage = this.#wanted.shortage(demand, this.#source, present);
+    return shortage ?? (this.#held.shortage(demand, this.#source, present) ? "soon" : "now");
+  }
+
+  #freePort(chosen: readonly AllocatedPort[]): number | undefined {
+    const { minDynamicPort, maxDynamicPort, reserved } = this.#source.resources;
+    const count = maxDynamicPort - minDynamicPort + 1;
+    const first = Math.floor(this.#source.random() * count);
+    for (let step = 0; step < count; step++) {
+      const port = minDynamicPort + ((first + step) % count);
+      const taken = this.#held.holders(port) > 0 || this.#wanted.holders(port) > 0 || reserved.ports.includes(port);
+      if (!taken && !chosen.some(({ Value }) => Value === port)) return port;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,91 @@
+import type { NodeResources } from "../../../model/local-node.ts";
+import { type Demand, NO_DEMAND } from "./demand.ts";
+
+/** What other users of the same cgroup parent have. */
+export interface ForeignCores {
+  readonly reserved: number;
+  readonly sharing: boolean;
+}
+
+export interface Capacity {
+  readonly resources: NodeResources;
+  readonly foreign: ForeignCores;
+}
+
+export interface Shortage {
+  /** As Nomad names it. */
+  readonly dimension: string;
+  readonly reason: string;
+}
+
+/** A running sum of demands. One made from a `base` leaves that unchanged, so a plan can try things out. */
+export class Usage {
+  cpuMHz: number;
+  memoryMB: number;
+  cores: number;
+  sharers: number;
+  readonly #ports = new Map<number, number>();
+  readonly #base: Usage | undefined;
+
+  constructor(base?: Usage) {
+    this.#base = base;
+    this.cpuMHz = base?.cpuMHz ?? 0;
+    this.memoryMB = base?.memoryMB ?? 0;
+    this.cores = base?.cores ?? 0;
+    this.sharers = base?.sharers ?? 0;
+  }
+
+  add(demand: Demand, sign: 1 | -1 = 1): void {
+    this.cpuMHz += sign * demand.cpuMHz;
+    this.memoryMB += sign * demand.memoryMB;
+    this.cores += sign * demand.cores;
+    this.sharers += sign * demand.sharers;
+    for (const port of demand.ports) {
+      const holders = (this.#ports.get(port) ?? 0) + sign;
+      if (holders === 0) this.#ports.delete(port);
+      else this.#ports.set(port, holders);
+    }
+  }
+
+  holders(port: number): number {
+    return (this.#ports.get(port) ?? 0) + (this.#base?.holders(port) ?? 0);
+  }
+
+  /** Why `demand` does not fit. If it takes the place of `present`, only what grows has to. */
+  shortage(demand: Demand, capacity: Capacity, present: Demand = NO_DEMAND): Shortage | undefined {
+    const { resources } = capacity;
+    const cores = this.#coreShortage(demand, capacity, present);
+    if (cores) return { dimension: "cores", reason: cores };
+    for (const [dimension, field, unit] of AMOUNTS) {
+      const total = resources[field] - resources.reserved[field];
+      const free = Math.max(0, total - this[field] + present[field]);
+      if (demand[field] > present[field] && demand[field] > free) {
+        return { dimension, reason: `it needs ${demand[field]} ${unit}, and ${free} of ${total} are free` };
+      }
+    }
+    const port = demand.ports.find(
+      (value) =>
+        !present.ports.includes(value) && (this.holders(value) > 0 || resources.reserved.ports.includes(value)),
+    );
+    if (port === undefined) return undefined;
+    return { dimension: `network: reserved port collision ${port}`, reason: `port ${port} is taken` };
+  }
+
+  #coreShortage(demand: Demand, { resources, foreign }: Capacity, present: Demand): string | undefined {
+    if (demand.cores <= present.cores && demand.sharers <= present.sharers) return undefined;
+    const total = resources.reservableCores.length;
+    const free = Math.max(0, total - this.cores + present.cores - foreign.reserved);
+    const strangers = foreign.reserved > 0 ? ` (other programs under the cgroup parent hold ${foreign.reserved})` : "";
+    if (demand.cores > free) return `it needs ${demand.cores} cores, and ${free} of ${total} are free${strangers}`;
+    const shared = foreign.sharing || this.sharers - present.sharers + demand.sharers > 0;
+    if (!shared || demand.cores < free) return undefined;
+    return demand.cores > 0
+      ? `it would reserve the last shared core, which tasks without "cores" need${strangers}`
+      : `every core is reserved, so none is left to share${strangers}`;
+  }
+}
+
+const AMOUNTS = [
+  ["cpu", "cpuMHz", "MHz of CPU"],
+  ["memory", "memoryMB", "MiB of memory"],
+] as const;

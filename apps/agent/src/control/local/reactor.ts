@@ -1,0 +1,129 @@
+import type { Release } from "@cgwarden/core";
+import type { AllocationState } from "../../model/allocation.ts";
+import type { JobRef } from "../../model/records.ts";
+import { evaluateJob, evaluateWaiting } from "./apply/evaluate.ts";
+import { recordState } from "./apply/requests.ts";
+import type { World } from "./apply/world.ts";
+import { type CoreSource, readForeignCores } from "./foreign-cores.ts";
+import { type JobHead, jobKey } from "./state/tables.ts";
+import type { Transactions } from "./state/transactions.ts";
+
+const RETRY_MS = 1000;
+/** The tree does not announce that a stranger has let go of a core. */
+const FOREIGN_POLL_MS = 2000;
+
+interface Parts {
+  readonly world: World;
+  readonly transactions: Transactions;
+  readonly cgroups: CoreSource | undefined;
+  readonly onError: (error: unknown) => void;
+}
+
+/** The work that no request asks for: the runner's reports and timers. It is batched, and retried until stored. */
+export class Reactor {
+  readonly #parts: Parts;
+  readonly #timers = new Map<string, Release>();
+  #reports = new Map<string, AllocationState>();
+  #due = new Map<string, JobRef>();
+  #pending = false;
+  #running: Promise<void> | undefined;
+  #pause: Release | undefined;
+  #closed = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  report(id: string, state: AllocationState): void {
+    this.#reports.set(id, state);
+    this.#kick();
+  }
+
+  revisit(job: JobRef): void {
+    this.#due.set(jobKey(job), job);
+    this.#kick();
+  }
+
+  /** Call with each head that has been stored. */
+  watch(head: JobHead): void {
+    const { clock, foreign } = this.#parts.world;
+    const nowMs = clock.now();
+    const polls = head.awaited.length > 0 && (foreign.reserved > 0 || foreign.sharing);
+    const atMs = Math.min(head.wakeAtMs ?? Infinity, polls ? nowMs + FOREIGN_POLL_MS : Infinity);
+    this.#timers.get(head.key)?.();
+    this.#timers.delete(head.key);
+    if (atMs === Infinity || this.#closed) return;
+    const wake = (): void => {
+      this.#timers.delete(head.key);
+      this.revisit(head);
+    };
+    this.#timers.set(head.key, clock.after(Math.max(1, atMs - nowMs), wake));
+  }
+
+  async refreshForeignCores(): Promise<void> {
+    const { world, cgroups, onError } = this.#parts;
+    if (!cgroups) return;
+    await readForeignCores(cgroups, world.tables).then((foreign) => {
+      world.foreign = foreign;
+    }, onError);
+  }
+
+  async idle(): Promise<void> {
+    await this.#running;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#pause?.();
+    for (const cancel of this.#timers.values()) cancel();
+    await this.#running;
+  }
+
+  #kick(): void {
+    this.#pending = true;
+    if (!this.#closed && !this.#pause) this.#running ??= this.#run();
+  }
+
+  async #run(): Promise<void> {
+    do await this.#pass();
+    while (this.#pending && !this.#pause);
+    this.#running = undefined;
+  }
+
+  async #pass(): Promise<void> {
+    const { world, transactions, onError } = this.#parts;
+    const { tables } = world;
+    const wantsCores = [...tables.waiting.values()].some(({ awaited }) => awaited.some(({ cores }) => cores > 0));
+    await (this.#due.size > 0 || wantsCores ? this.refreshForeignCores() : undefined);
+    const [reports, due] = [this.#reports, this.#due];
+    [this.#reports, this.#due, this.#pending] = [new Map(), new Map(), false];
+    try {
+      await transactions.run(() => react(world, reports, due));
+      // A timer that fired early, or changed nothing, is set again.
+      for (const head of [...due.values()].map((job) => tables.head(job)))
+        if (head && !world.draining) this.watch(head);
+    } catch (error) {
+      onError(error);
+      this.#reports = new Map([...reports, ...this.#reports]);
+      this.#due = new Map([...due, ...this.#due]);
+      if (this.#closed) return;
+      this.#pause = world.clock.after(RETRY_MS, () => {
+        this.#pause = undefined;
+        this.#kick();
+      });
+    }
+  }
+}
+
+function react(world: World, reports: ReadonlyMap<string, AllocationState>, due: ReadonlyMap<string, JobRef>): void {
+  const jobs = new Map(due);
+  for (const [id, state] of reports) {
+    const allocation = recordState(world, id, state);
+    if (allocation) jobs.set(jobKey(allocation), allocation);
+  }
+  if (jobs.size === 0) return;
+  for (const job of evaluateWaiting(world)) jobs.delete(jobKey(job));
+  for (const job of jobs.values()) evaluateJob(world, job);
+  // A rollout's next step may have lowered a limit.
+  evaluateWaiting(world);
+}

@@ -1,0 +1,56 @@
+import { sendDatagram } from "@cgwarden/linux";
+import { createLog, type Log } from "../util/log.ts";
+import { keepHeapsSmall } from "../util/memory/hand-back.ts";
+import { type Agent, startAgent } from "./agent.ts";
+import { type AgentFlags, readSettings } from "./settings.ts";
+
+/** Runs the agent as this process, until a signal ends it. */
+export async function serve(flags: AgentFlags): Promise<void> {
+  keepHeapsSmall();
+  const { config, warnings } = readSettings(flags);
+  const log = createLog(config, writeLine);
+  const notify = takeNotifySocket(log);
+  for (const warning of warnings) log.warn(warning);
+  // A log that cannot be written, for a full disk or a reader that left, must not end the agent.
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
+
+  let agent: Agent | undefined;
+  const signalled = new Promise<string>((resolve) => {
+    let seen = false;
+    const onSignal = (signal: string): void => {
+      if (seen) agent?.hurry();
+      seen = true;
+      resolve(signal);
+    };
+    process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+    process.on("SIGHUP", flags.dev ? onSignal : () => log.warn("restart the agent to reload its config; tasks run on"));
+  });
+  agent = await startAgent(config, flags, log);
+  notify("READY=1");
+  const signal = await signalled;
+  notify("STOPPING=1");
+  log.info(flags.dev ? "stopping all tasks; signal again to kill them" : "exiting; tasks run on", { signal });
+  await agent.close();
+  log.info("agent stopped");
+}
+
+function writeLine(line: string): void {
+  try {
+    process.stdout.write(line);
+  } catch {
+    // A file's stream throws on some Node versions. There is nowhere left to report that.
+  }
+}
+
+/** Takes systemd's variables out of the environment, which the keeper and the tasks inherit. */
+function takeNotifySocket(log: Log): (message: string) => void {
+  const socket = process.env.NOTIFY_SOCKET;
+  for (const name of ["NOTIFY_SOCKET", "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID"]) delete process.env[name];
+  return (message) => {
+    try {
+      if (socket) sendDatagram(socket, message);
+    } catch (error) {
+      log.warn("could not notify the service manager", { socket, error });
+    }
+  };
+}

@@ -1,0 +1,40 @@
+import { resolve } from "node:path";
+import type { CgroupOptions } from "../cli/shared/options.ts";
+import { type AgentConfig, loadAgentConfig } from "../config/index.ts";
+import { UserError } from "../model/errors.ts";
+import { LOG_LEVELS } from "../util/log.ts";
+
+export interface AgentFlags extends CgroupOptions {
+  readonly dev?: boolean;
+  readonly config?: readonly string[];
+  readonly dataDir?: string;
+  readonly bind?: string;
+  readonly node?: string;
+  readonly dc?: string;
+  readonly logLevel?: string;
+  readonly logJson?: boolean;
+  readonly externalKeeper?: boolean;
+}
+
+/** The config files with the flags on top. */
+export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings: string[] } {
+  for (const name of ["dataDir", "bind", "node", "dc", "cgroupParent"] as const) {
+    if (flags[name] === "") throw new UserError(`--${name.replace(/[A-Z]/, "-$&").toLowerCase()} cannot be empty.`);
+  }
+  const dataDir = flags.dataDir && resolve(flags.dataDir);
+  const { config, warnings } = loadAgentConfig(flags.config ?? [], { dataDir, env: process.env });
+  const logLevel = LOG_LEVELS.find((level) => level === (flags.logLevel?.toLowerCase() ?? config.logLevel));
+  if (!logLevel) throw new UserError(`--log-level must be one of ${LOG_LEVELS.join(", ")}, not "${flags.logLevel}".`);
+  return {
+    warnings,
+    config: {
+      ...config,
+      logLevel,
+      logJson: flags.logJson ?? config.logJson,
+      name: flags.node ?? config.name,
+      datacenter: flags.dc ?? config.datacenter,
+      http: { ...config.http, address: flags.bind ?? config.http.address },
+      client: { ...config.client, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Bind, type LaunchOptions, lookupUser, type Namespace, type Root, type UserIds } from "@cgwarden/launcher";
+import type { Isolation, TaskLaunch } from "../../ports/task-host.ts";
+
+export type TaskOptions = LaunchOptions & { readonly user: UserIds | undefined };
+
+const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const TRUSTED_WITH_THE_HOST = ["all", "sys_admin", "sys_ptrace"];
+const PROVIDED = ["/proc", "/sys", "/dev", "/alloc"];
+
+/** How a task's main process starts. */
+export async function optionsForStart(task: TaskLaunch): Promise<TaskOptions> {
+  const options = await commonOptions(task);
+  const { isolation } = task;
+  return isolation ? { ...options, namespaces: namespacesOf(isolation), root: rootOf(isolation) } : options;
+}
+
+/** How a further process starts beside the main one, which is `pid`. */
+export async function optionsForExec(task: TaskLaunch, pid: number): Promise<TaskOptions> {
+  const options = await commonOptions(task);
+  return task.isolation ? { ...options, join: { pid, namespaces: namespacesOf(task.isolation) } } : options;
+}
+
+async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
+  const user = task.user === undefined ? undefined : await lookupUser(task.user);
+  const account = user?.name === undefined ? {} : { HOME: user.home, USER: user.name, LOGNAME: user.name };
+  return {
+    user,
+    env: { ...account, ...task.env },
+    cwd: task.cwd,
+    searchPath: [...task.searchFirst, ...(task.env.PATH ?? DEFAULT_PATH).split(":")],
+    cgroup: task.cgroup && { membership: task.cgroup },
+    oomScoreAdj: task.oomScoreAdj,
+    capabilities: task.isolation?.capabilities,
+    noNewPrivileges: task.isolation !== undefined,
+    confineTracing: task.isolation && mustConfineTracing(task.isolation, user?.uid ?? 0),
+  };
+}
+
+/** Among the host's pids, `/proc/<pid>/root` leads to the host's files, and root or a capability opens the agent's. */
+function mustConfineTracing({ privatePids, capabilities }: Isolation, uid: number): boolean {
+  if (privatePids || capabilities.some((name) => TRUSTED_WITH_THE_HOST.includes(name))) return false;
+  return uid === 0 || capabilities.length > 0;
+}
+
+function namespacesOf({ privatePids, privateIpc }: Isolation): Namespace[] {
+  return ["mount", ...(privatePids ? (["pid"] as const) : []), ...(privateIpc ? (["ipc"] as const) : [])];
+}
+
+function rootOf(isolation: Isolation): Root {
+  const binds: Bind[] = Object.entries(isolation.readOnlyBinds)
+    .filter(([source]) => existsSync(source))
+    .map(([source, target]) => ({ source, target: resolve("/", target) }));
+  const taken = new Set([...PROVIDED, ...binds.map((bind) => `/${bind.target?.split("/")[1]}`)]);
+  binds.push({ source: isolation.sharedDirectory, target: "/alloc", writable: true, noFollow: true });
+  // The task's user owns this folder, so any entry may be a symlink to something of the host's.
+  for (const entry of readdirSync(isolation.taskDirectory, { withFileTypes: true })) {
+    const target = `/${entry.name}`;
+    if (!(entry.isDirectory() || entry.isFile())) continue;
+    if (taken.has(target)) {
+      // An operator may bind the host's /tmp. Anything else was put there for the task to read.
+      if (target === "/tmp") continue;
+      throw new Error(
+        `the exec driver's own ${target} would hide the task's "${entry.name}"; put its files under local/`,
+      );
+    }
+    binds.push({ source: join(isolation.taskDirectory, entry.name), target, writable: true, noFollow: true });
+  }
+  return { binds, hidden: isolation.hidden };
+}

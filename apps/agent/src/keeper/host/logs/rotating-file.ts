@@ -1,0 +1,93 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, rmSync } from "node:fs";
+import type { LogFiles } from "../../../ports/task-host.ts";
+
+const { O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = constants;
+/** What opening gives for a symlink, a FIFO or a folder in a log file's place. */
+const NOT_A_FILE = ["ELOOP", "ENXIO", "EISDIR"];
+
+/** Where the next bytes go, and how many fit there. */
+export interface Room {
+  readonly descriptor: number;
+  readonly offset: number;
+  readonly bytes: number;
+}
+
+/**
+ * The numbered files of one stream. Tasks can write to their folder and we may be root, so nothing there is followed,
+ * and only plain files with one name are written to.
+ */
+export class RotatingFile {
+  readonly #files: LogFiles;
+  readonly #prefix: string;
+  #descriptor: number | undefined;
+  #size = 0;
+
+  constructor(files: LogFiles, stream: string) {
+    this.#files = files;
+    this.#prefix = `${files.name}.${stream}.`;
+  }
+
+  room(): Room {
+    if (this.#size >= this.#files.maxFileBytes) this.close();
+    this.#descriptor ??= this.#openNewest();
+    return { descriptor: this.#descriptor, offset: this.#size, bytes: this.#files.maxFileBytes - this.#size };
+  }
+
+  wrote(bytes: number): void {
+    this.#size += bytes;
+  }
+
+  /** `room` opens it again. */
+  close(): void {
+    const descriptor = this.#descriptor;
+    this.#descriptor = undefined;
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+
+  /** Carries on in the newest file if it has room, else starts the next and removes those past `maxFiles`. */
+  #openNewest(): number {
+    const directory = openSync(this.#files.directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    try {
+      const pathOf = (index: number): string => `/proc/self/fd/${directory}/${this.#prefix}${index}`;
+      const indexes = readdirSync(`/proc/self/fd/${directory}`)
+        .filter((name) => name.startsWith(this.#prefix) && /^\d{1,15}$/.test(name.slice(this.#prefix.length)))
+        .map((name) => Number(name.slice(this.#prefix.length)));
+      const newest = indexes.reduce((a, b) => Math.max(a, b), 0);
+      const current = this.#openIfUsable(pathOf(newest));
+      if (current !== undefined) return current;
+      // Removing first frees the space that the new file may need.
+      for (const index of indexes) if (index <= newest + 1 - this.#files.maxFiles) removeFile(pathOf(index));
+      const next = this.#openIfUsable(pathOf(newest + 1));
+      if (next === undefined) throw Object.assign(new Error("another file is in the way"), { code: "EEXIST" });
+      return next;
+    } finally {
+      closeSync(directory);
+    }
+  }
+
+  #openIfUsable(path: string): number | undefined {
+    let descriptor: number;
+    try {
+      descriptor = openSync(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0o644);
+    } catch (error) {
+      if (NOT_A_FILE.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+      throw error;
+    }
+    const stats = fstatSync(descriptor);
+    if (stats.isFile() && stats.nlink === 1 && stats.size < this.#files.maxFileBytes) {
+      this.#size = stats.size;
+      return descriptor;
+    }
+    closeSync(descriptor);
+    return undefined;
+  }
+}
+
+function removeFile(path: string): void {
+  try {
+    rmSync(path, { force: true });
+  } catch (error) {
+    // A folder of that name is the task's own.
+    if ((error as NodeJS.ErrnoException).code !== "ERR_FS_EISDIR") throw error;
+  }
+}

@@ -1,0 +1,37 @@
+import type { NodeIdentity } from "./node.ts";
+
+/** This node, with what it has to give. */
+export interface LocalNode extends NodeIdentity {
+  readonly resources: NodeResources;
+  /** By name: `raw_exec` and `exec`. */
+  readonly drivers: Readonly<Record<string, DriverStatus>>;
+  /** Absent with `--no-cgroups`. */
+  readonly cgroupParent?: string;
+}
+
+/** Totals. Tasks may have them less `reserved`. */
+export interface NodeResources {
+  readonly cpuMHz: number;
+  readonly memoryMB: number;
+  readonly diskMB: number;
+  readonly totalCores: number;
+  /** The cores that tasks run on, with `reserved.cores` taken out already. */
+  readonly reservableCores: readonly number[];
+  /** The address that ports are given out on, and its interface. */
+  readonly address: string;
+  readonly device: string;
+  readonly minDynamicPort: number;
+  readonly maxDynamicPort: number;
+  readonly reserved: {
+    readonly cpuMHz: number;
+    readonly memoryMB: number;
+    readonly diskMB: number;
+    readonly cores: readonly number[];
+    readonly ports: readonly number[];
+  };
+}
+
+export interface DriverStatus {
+  readonly healthy: boolean;
+  readonly description: string;
+}

@@ -1,0 +1,48 @@
+import { migrateCgroups } from "@cgwarden/cgroups";
+import { CgroupError, formatCpuSet, UnfitHostError } from "@cgwarden/core";
+import type { Fingerprint } from "@cgwarden/fingerprint";
+import type { CgroupOptions } from "../cli/shared/options.ts";
+import type { AgentConfig } from "../config/agent-config.ts";
+import type { Enforcement } from "../runner/options.ts";
+import type { Log } from "../util/log.ts";
+import { openEnforcement } from "./enforcement.ts";
+import { configuredCores } from "./node.ts";
+
+/** Brings the tree to today's shape and cores, under whatever runs in it, and opens it. */
+export async function openTree(
+  config: AgentConfig,
+  flags: CgroupOptions,
+  host: Fingerprint,
+  log: Log,
+): Promise<Enforcement> {
+  const listed = configuredCores(config.client, host);
+  const tree = { parent: config.client.cgroupParent, cores: listed && formatCpuSet(listed) };
+  if (flags.cgroups) {
+    try {
+      const cores = tree.cores ?? (await allCores(tree.parent, host));
+      for (const step of (await migrateCgroups({ ...tree, cores })).steps)
+        log.info("migrated the cgroup tree", { step });
+    } catch (error) {
+      // Opening says the same with the way out, or carries on in best-effort mode.
+      if (!(error instanceof UnfitHostError)) throw error;
+    }
+  }
+  const enforcement = await openEnforcement({ ...tree, cgroups: flags.cgroups, bestEffort: flags.bestEffort ?? false });
+  if (!enforcement.cgroups) log.warn("no limit is enforced", { reason: enforcement.unavailable ?? "--no-cgroups" });
+  return enforcement;
+}
+
+/**
+ * With no cores in the config, a tree that an earlier config narrowed is widened again. Where the cgroups above it
+ * allow fewer, as in a container, it keeps what it has.
+ */
+async function allCores(parent: string | undefined, host: Fingerprint): Promise<string | undefined> {
+  const cores = formatCpuSet(host.cpu.cores.map(({ id }) => id));
+  try {
+    await migrateCgroups({ parent, cores, dryRun: true });
+    return cores;
+  } catch (error) {
+    if (error instanceof CgroupError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,104 @@
+import { statfsSync } from "node:fs";
+import { type CgroupBackend, formatCpuSet, parseCpuSet } from "@cgwarden/core";
+import { type Fingerprint, fingerprintHost, nodeAttributes } from "@cgwarden/fingerprint";
+import type { AgentConfig, ClientConfig } from "../config/agent-config.ts";
+import { UserError } from "../model/errors.ts";
+import type { DriverStatus, LocalNode, NodeResources } from "../model/local-node.ts";
+import { MIB } from "../model/units.ts";
+import { VERSION } from "../util/version.ts";
+import { chooseAddress } from "./address.ts";
+
+export interface NodeOptions {
+  readonly id: string;
+  readonly config: AgentConfig;
+  /** Ports are given out on loopback, and `raw_exec` is on unless the config turns it off. */
+  readonly dev: boolean;
+  readonly cgroups?: Pick<CgroupBackend, "parent" | "cores"> | undefined;
+  readonly host?: Fingerprint;
+  /** A folder on the disk that holds the allocations. */
+  readonly directory?: string;
+  readonly uid?: number;
+}
+
+/** The cores that the config leaves to tasks, or `undefined` where it says nothing about cores. */
+export function configuredCores({ reservableCores, reserved }: ClientConfig, host: Fingerprint): number[] | undefined {
+  if (!reservableCores && !reserved.cores) return undefined;
+  const online = host.cpu.cores.map(({ id }) => id);
+  const kept = parseCpuSet(reserved.cores ?? "");
+  const asked = reservableCores ? parseCpuSet(reservableCores) : online;
+  const cores = asked.filter((core) => online.includes(core) && !kept.includes(core));
+  if (cores.length > 0) return cores;
+  throw new UserError(
+    `reservable_cores and reserved.cores leave no core for tasks; this host has the cores ${formatCpuSet(online)}.`,
+  );
+}
+
+export async function buildNode(options: NodeOptions): Promise<LocalNode> {
+  const { id, config, cgroups, host = fingerprintHost() } = options;
+  const { client } = config;
+  const cores = (await cgroups?.cores())?.all ?? configuredCores(client, host) ?? host.cpu.cores.map((core) => core.id);
+  const resources = measure(options, host, cores);
+  const drivers = driversOf(options);
+  const healthy = Object.keys(drivers).filter((name) => drivers[name]?.healthy);
+  const overrides = {
+    totalMhz: resources.cpuMHz,
+    reservedMhz: resources.reserved.cpuMHz,
+    reservableCores: cores.length,
+  };
+  return {
+    ID: id,
+    Name: config.name ?? host.hostname,
+    Region: config.region,
+    Datacenter: config.datacenter,
+    NodePool: client.nodePool,
+    NodeClass: client.nodeClass,
+    Attributes: {
+      ...nodeAttributes(host, overrides),
+      ...Object.fromEntries(healthy.map((name) => [`driver.${name}`, "1"])),
+      "cgwarden.version": VERSION,
+      "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
+      "unique.network.ip-address": resources.address,
+    },
+    Meta: client.meta,
+    resources,
+    drivers,
+    cgroupParent: cgroups?.parent,
+  };
+}
+
+/** What a task's `cpu` is measured against. */
+export function mhzPerCore({ resources }: LocalNode): number {
+  return resources.cpuMHz / resources.totalCores;
+}
+
+function measure({ config, dev, directory }: NodeOptions, host: Fingerprint, cores: readonly number[]): NodeResources {
+  const { cpuTotalComputeMHz, memoryTotalMB, networkInterface, minDynamicPort, maxDynamicPort, reserved } =
+    config.client;
+  const cpuMHz = cpuTotalComputeMHz || host.cpu.totalMhz;
+  const totalCores = host.cpu.cores.length;
+  const keptCores = parseCpuSet(reserved.cores ?? "");
+  const disk = directory === undefined ? undefined : statfsSync(directory);
+  return {
+    cpuMHz,
+    memoryMB: memoryTotalMB || Math.floor(host.memory.totalBytes / MIB),
+    diskMB: disk ? Math.floor((disk.bavail * disk.bsize) / MIB) : 0,
+    totalCores,
+    reservableCores: cores,
+    ...chooseAddress(networkInterface, dev),
+    minDynamicPort,
+    maxDynamicPort,
+    reserved: {
+      ...reserved,
+      cpuMHz: Math.max(reserved.cpuMHz, Math.floor((keptCores.length * cpuMHz) / totalCores)),
+      cores: keptCores,
+    },
+  };
+}
+
+function driversOf({ config, dev, uid = process.getuid?.() }: NodeOptions): Record<string, DriverStatus> {
+  const status = (problem: string | false): DriverStatus => ({ healthy: !problem, description: problem || "Healthy" });
+  return {
+    raw_exec: status(!(config.rawExec.enabled ?? dev) && "disabled"),
+    exec: status(config.exec.enabled ? uid !== 0 && "Driver must run as root" : "disabled"),
+  };
+}

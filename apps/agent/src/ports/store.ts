@@ -1,0 +1,27 @@
+import type { RunnerStore } from "./node-runner.ts";
+
+export type Table = "meta" | "jobs" | "versions" | "allocations" | "evaluations" | "deployments" | "runner" | "cluster";
+
+export interface Change {
+  readonly table: Table;
+  readonly key: string;
+  /** Plain JSON; `undefined` removes the record. */
+  readonly value: unknown;
+}
+
+/** Tables of JSON records. */
+export interface Store {
+  get(table: Table, key: string): unknown;
+  values(table: Table): unknown[];
+  /** Makes all of `changes` durable, or rejects and makes none. Writes take effect in call order. */
+  write(changes: readonly Change[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function runnerStore(store: Store): RunnerStore {
+  return {
+    load: (key) => store.get("runner", key),
+    save: (key, value) => store.write([{ table: "runner", key, value }]),
+    remove: (key) => store.write([{ table: "runner", key, value: undefined }]),
+  };
+}

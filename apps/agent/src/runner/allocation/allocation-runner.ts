@@ -1,0 +1,259 @@
+import type { Limits, Stats } from "@cgwarden/core";
+import { type Allocation, type AllocationState, isTerminal, type TaskEvent } from "../../model/allocation.ts";
+import { messageOf, UserError } from "../../model/errors.ts";
+import { groupOf, placedTasks } from "../../model/placed-task.ts";
+import { toMilliseconds } from "../../model/units.ts";
+import type { RunningAllocation } from "../../ports/node-runner.ts";
+import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
+import { Latch, waitUpTo } from "../../util/waiting.ts";
+import { repairDrift, updateLimits } from "../cgroup/live-limits.ts";
+import type { RunnerContext } from "../options.ts";
+import { groupRefusals } from "../refusals.ts";
+import { type AllocationRecord, newTaskRecord, stateOf } from "../state/record.ts";
+import { BEFORE_START_MS, RecordWriter } from "../state/record-writer.ts";
+import { type EventDraft, events } from "../state/task-events.ts";
+import { signalNamed } from "../task/signals.ts";
+import { TaskRunner } from "../task/task-runner.ts";
+import { HealthWatch } from "./health-watch.ts";
+import { isDead, openPhases, phaseOf, reasonToStop, stopOrder } from "./lifecycle.ts";
+
+export interface AllocationListener {
+  onState(id: string, state: AllocationState): void;
+  onEvent(allocation: Allocation, task: string, event: TaskEvent): void;
+}
+
+/** Runs the tasks of one allocation in lifecycle order. */
+export class AllocationRunner implements RunningAllocation {
+  allocation: Allocation;
+  readonly directory: string;
+  readonly tasks: readonly TaskRunner[];
+  readonly #context: RunnerContext;
+  readonly #record: AllocationRecord;
+  readonly #writer: RecordWriter;
+  readonly #health: HealthWatch;
+  readonly #ended = new Latch();
+  readonly #hurry = new Latch();
+  /** While above 0, no task is let through: before `begin`, and during a restart of all tasks. */
+  #holds = 1;
+  #stopping = false;
+
+  constructor(context: RunnerContext, allocation: Allocation, listener: AllocationListener, stored?: AllocationRecord) {
+    this.#context = context;
+    this.allocation = allocation;
+    this.directory = context.folders.pathOf(allocation.ID);
+    const members = placedTasks(allocation).map((placed) => {
+      const kept = stored?.tasks.find(({ name }) => name === placed.task.Name);
+      return { placed, record: kept ?? newTaskRecord(placed.task.Name, context.clock.now()) };
+    });
+    this.#record = { ...stored, tasks: members.map(({ record }) => record) };
+    this.#writer = new RecordWriter(context, allocation.ID, this.#record, (state) =>
+      listener.onState(allocation.ID, state),
+    );
+    const owner = {
+      writer: this.#writer,
+      onEvent: (task: string, event: TaskEvent): void => listener.onEvent(this.allocation, task, event),
+      onProgress: (): void => this.#reconcile(),
+    };
+    this.tasks = members.map(({ placed, record }) => new TaskRunner(context, placed, record, owner));
+    this.#health = new HealthWatch({
+      clock: context.clock,
+      tasks: this.tasks,
+      record: this.#record,
+      writer: this.#writer,
+      allocation: () => this.allocation,
+      isStopping: () => this.#stopping,
+    });
+  }
+
+  get state(): AllocationState {
+    return stateOf(this.#record);
+  }
+
+  /** Resolves once every task is dead. */
+  get ended(): Promise<void> {
+    return this.#ended.promise;
+  }
+
+  /** Stopping, and not yet done with its cores and ports. */
+  get isLeaving(): boolean {
+    return this.#stopping && !this.tasks.every(isDead);
+  }
+
+  /** Resumes what was under way, and lets new tasks start once `predecessors` have ended. */
+  begin(predecessors: readonly Promise<void>[] = []): void {
+    if (this.#context.detached.aborted) return;
+    for (const task of this.tasks) if (task.record.state.Events.length === 0) task.emit(events.received());
+    const isFresh = this.#neverBegan;
+    if (isFresh) this.#refuseIfUnfit();
+    if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) this.stop();
+    for (const task of this.tasks.filter(({ record }) => record.progress !== "held")) {
+      task.begin();
+      if (!this.#stopping) void updateLimits(task);
+    }
+    // The scheduler may not have heard the last state before a crash.
+    this.#writer.touch(isFresh ? BEFORE_START_MS : undefined);
+    const release = (): void => {
+      this.#holds--;
+      this.#reconcile();
+    };
+    if (predecessors.length === 0) release();
+    else void Promise.race([Promise.all(predecessors), this.ended]).then(release);
+  }
+
+  update(allocation: Allocation): void {
+    if (allocation === this.allocation) return;
+    const running = allocation.DesiredStatus === "run" && !this.#stopping;
+    // A job that is being stopped may have lost the group; its tasks stop by the one that they ran under.
+    const { DesiredStatus, DesiredTransition } = allocation;
+    this.allocation = running ? allocation : { ...this.allocation, DesiredStatus, DesiredTransition };
+    for (const placed of placedTasks(this.allocation)) {
+      const task = this.tasks.find(({ record }) => record.name === placed.task.Name);
+      if (!task) continue;
+      task.workload.placed = placed;
+      if (running) void updateLimits(task);
+    }
+    if (running) this.#reconcile();
+    else this.stop();
+  }
+
+  stop(reason?: EventDraft): void {
+    if (this.#stopping || this.tasks.every(isDead)) return;
+    this.#stopping = true;
+    this.#record.stoppingSinceMs ??= this.#context.clock.now();
+    this.#writer.touch();
+    const turns = this.#neverBegan ? [[...this.tasks]] : stopOrder(this.tasks);
+    if (reason) for (const task of turns.flat()) if (!isDead(task) && !task.record.state.Failed) task.emit(reason);
+    void this.#stopInTurns(turns, this.#record.stoppingSinceMs);
+  }
+
+  /** Stops with no delay, no grace and no poststop task. */
+  kill(): void {
+    this.stop();
+    this.#hurry.open();
+    for (const task of this.tasks) {
+      task.hurry();
+      void task.stop();
+    }
+  }
+
+  /** Writes the record a last time and lets go. */
+  close(): Promise<void> {
+    this.#health.cancel();
+    this.#hurry.open();
+    for (const task of this.tasks) task.detach();
+    return this.#writer.close();
+  }
+
+  flush(): Promise<void> {
+    return this.#writer.flush();
+  }
+
+  async repairDrift(): Promise<void> {
+    for (const task of this.tasks) await repairDrift(task, this.#context.warn);
+  }
+
+  async signal(signal: string, task?: string): Promise<void> {
+    const name = signalNamed(signal);
+    for (const [runner, process] of this.#running(task)) {
+      runner.emit(events.signaling(name));
+      await process.signal(name);
+    }
+  }
+
+  async restart({ task, allTasks }: { readonly task?: string; readonly allTasks?: boolean }): Promise<void> {
+    if (this.#stopping || isTerminal(this.state.ClientStatus)) throw new UserError("the allocation is not running");
+    if (!allTasks) {
+      const reason = task ? "User requested task to restart" : "User requested running tasks to restart";
+      for (const [runner] of this.#running(task)) runner.restart(events.restartSignaled(reason));
+      return;
+    }
+    const tasks = stopOrder(this.tasks).flat();
+    for (const runner of tasks) runner.emit(events.restartSignaled("User requested all tasks to restart"));
+    this.#holds++;
+    await Promise.all(tasks.map((runner) => runner.rewind()));
+    this.#holds--;
+    this.#reconcile();
+  }
+
+  async exec(task: string, request: ExecRequest): Promise<ExecSession> {
+    const { process, workload } = this.#named(task);
+    if (!process) throw new UserError(`task ${JSON.stringify(task)} is not running`);
+    return process.exec({ ...request, cgroup: workload.cgroup?.group?.membership });
+  }
+
+  async stats(): Promise<Record<string, Stats>> {
+    const readings: [string, Stats][] = [];
+    for (const { record, workload, process } of this.tasks) {
+      // A task may end, and its cgroup go, during the reading.
+      const live = await workload.stats(process).catch((error: unknown) => {
+        if (!record.finished) this.#context.warn(`cannot read the stats of ${workload.runId}: ${messageOf(error)}`);
+      });
+      const stats = live ?? record.lastStats;
+      if (stats) readings.push([record.name, stats]);
+    }
+    return Object.fromEntries(readings);
+  }
+
+  async cgroup(task: string): Promise<{ readonly path: string; readonly limits: Limits } | undefined> {
+    const { record, workload } = this.#named(task);
+    const group = record.finished ? undefined : workload.cgroup?.group;
+    return group && { path: group.path, limits: await group.limits() };
+  }
+
+  get #neverBegan(): boolean {
+    return this.tasks.every(({ record }) => record.progress === "held" && record.run === 0);
+  }
+
+  #named(name: string): TaskRunner {
+    const task = this.tasks.find(({ record }) => record.name === name);
+    if (task) return task;
+    const names = this.tasks.map(({ record }) => JSON.stringify(record.name)).join(", ");
+    throw new UserError(`the allocation has no task ${JSON.stringify(name)}; it has ${names}`);
+  }
+
+  #running(name: string | undefined): [TaskRunner, TaskProcess][] {
+    const running = (name ? [this.#named(name)] : this.tasks).flatMap((task): [TaskRunner, TaskProcess][] =>
+      task.process ? [[task, task.process]] : [],
+    );
+    if (running.length === 0)
+      throw new UserError(name ? `task ${JSON.stringify(name)} is not running` : "no task is running");
+    return running;
+  }
+
+  #refuseIfUnfit(): void {
+    if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) return;
+    const refusals = groupRefusals(this.#context, this.allocation.Job, groupOf(this.allocation));
+    if (refusals.length === 0) return;
+    for (const task of this.tasks) task.emit(events.refused(refusals.join("\n")));
+    this.stop();
+  }
+
+  async #stopInTurns(turns: readonly TaskRunner[][], sinceMs: number): Promise<void> {
+    const { clock, detached } = this.#context;
+    const skipDelay = this.allocation.DesiredTransition?.NoShutdownDelay;
+    const delayMs = skipDelay ? 0 : toMilliseconds(groupOf(this.allocation).ShutdownDelay);
+    const running = this.tasks.filter(({ record }) => record.state.State === "running" && !record.finished);
+    if (delayMs > 0 && running.length > 0) {
+      for (const task of running) task.emit(events.shutdownDelay(delayMs));
+      await waitUpTo(clock, sinceMs + delayMs - clock.now(), this.#hurry.promise);
+    }
+    // A task with no process has nothing to wind down, and must not start while it waits for its turn.
+    const idle = turns.flat().filter(({ record }) => record.state.State === "pending");
+    if (!detached.aborted) for (const task of idle) void task.stop();
+    for (const turn of turns) if (!detached.aborted) await Promise.all(turn.map((task) => task.stop()));
+    this.#reconcile();
+  }
+
+  /** Acts on the tasks' present states. Called after each change. */
+  #reconcile(): void {
+    if (this.#context.detached.aborted) return;
+    if (this.#holds === 0) {
+      const reason = reasonToStop(this.tasks);
+      if (reason) this.stop(reason);
+      const phases = openPhases(this.tasks, this.#stopping);
+      for (const task of this.tasks) if (phases.includes(phaseOf(task))) task.begin();
+    }
+    this.#health.check();
+    if (this.tasks.every(isDead)) this.#ended.open();
+  }
+}

@@ -1,0 +1,108 @@
+import { interpolate, type Resolver } from "@cgwarden/jobspec";
+import type { AllocatedPort } from "../../model/allocation.ts";
+import type { NodeIdentity } from "../../model/node.ts";
+import type { PlacedTask } from "../../model/placed-task.ts";
+
+export interface EnvironmentInputs {
+  readonly node: NodeIdentity;
+  readonly nodeVariables: ReadonlyMap<string, string>;
+  readonly inherited: ReadonlyMap<string, string>;
+  /** As the task sees them. `taskRoot` holds `local` and `secrets`. */
+  readonly sharedDirectory: string;
+  readonly taskRoot: string;
+  readonly cgroupParent?: string;
+  readonly cores?: string;
+}
+
+/** Credentials and service-manager handles of the agent, which no task should find in its environment. */
+const WITHHELD_BY_DEFAULT = [
+  ...["NOMAD", "CONSUL", "VAULT"].flatMap((name) => [`${name}_TOKEN`, `${name}_LICENSE`, `${name}_LICENSE_PATH`]),
+  ...["CONSUL_HTTP_TOKEN", "CONSUL_HTTP_TOKEN_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_OAUTH_ACCESS_TOKEN"],
+  ...["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_METADATA_URL"],
+];
+const ALWAYS_WITHHELD = ["NOMAD_TOKEN", "NOMAD_CLIENT_INTRO_TOKEN", "NOTIFY_SOCKET", "JOURNAL_STREAM"];
+
+export function inheritedEnvironment(
+  hostEnv: Readonly<Record<string, string | undefined>>,
+  denylist: readonly string[] = WITHHELD_BY_DEFAULT,
+): Map<string, string> {
+  const withheld = new Set([...denylist, ...ALWAYS_WITHHELD]);
+  const inherited = new Map<string, string>();
+  for (const [name, value] of Object.entries(hostEnv)) {
+    if (value !== undefined && !withheld.has(name)) inherited.set(name, value);
+  }
+  return inherited;
+}
+
+export function resolverFor(env: ReadonlyMap<string, string>, inputs: EnvironmentInputs): Resolver {
+  return (name) => env.get(name) ?? inputs.nodeVariables.get(name);
+}
+
+/** Inherited variables, under Nomad's own, under the task's `env` block. */
+export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): Map<string, string> {
+  const { allocation, group, task } = placed;
+  const env = new Map(inputs.inherited);
+  // They describe the agent's user; the driver sets the task's own.
+  if (task.User || task.Driver === "exec") for (const name of ["HOME", "USER", "LOGNAME"]) env.delete(name);
+  if (task.Driver === "exec") env.delete("TMPDIR");
+  for (const [name, value] of Object.entries(nomadVariables(placed, inputs))) if (value) env.set(name, `${value}`);
+  for (const port of allocation.AllocatedResources.Shared.Ports ?? []) {
+    for (const [kind, value] of Object.entries(portVariables(port))) env.set(variableName(kind, port.Label), value);
+  }
+  const resolve = resolverFor(env, inputs);
+  for (const [key, text] of Object.entries({ ...allocation.Job.Meta, ...group.Meta, ...task.Meta })) {
+    const [name, value] = [interpolate(key, resolve), interpolate(text, resolve)];
+    env.set(variableName("META", name.toUpperCase()), value).set(variableName("META", name), value);
+  }
+  const own = Object.entries(task.Env ?? {}).map(([name, text]) => [name, interpolate(text, resolve)] as const);
+  for (const [name, value] of own) env.set(name, value);
+  return env;
+}
+
+function nomadVariables(
+  { allocation, task, resources }: PlacedTask,
+  inputs: EnvironmentInputs,
+): Record<string, string | number | undefined> {
+  return {
+    NOMAD_ALLOC_DIR: inputs.sharedDirectory,
+    NOMAD_ALLOC_ID: allocation.ID,
+    NOMAD_ALLOC_INDEX: /\[(\d+)]$/.exec(allocation.Name)?.[1],
+    NOMAD_ALLOC_NAME: allocation.Name,
+    NOMAD_CPU_CORES: inputs.cores,
+    NOMAD_CPU_LIMIT: resources.Cpu.CpuShares,
+    NOMAD_DC: inputs.node.Datacenter,
+    NOMAD_GROUP_NAME: allocation.TaskGroup,
+    NOMAD_JOB_ID: allocation.JobID,
+    NOMAD_JOB_NAME: allocation.Job.Name,
+    NOMAD_JOB_PARENT_ID: allocation.Job.ParentID,
+    NOMAD_MEMORY_LIMIT: resources.Memory.MemoryMB,
+    NOMAD_MEMORY_MAX_LIMIT: resources.Memory.MemoryMaxMB,
+    NOMAD_NAMESPACE: allocation.Namespace,
+    NOMAD_PARENT_CGROUP: inputs.cgroupParent,
+    NOMAD_REGION: inputs.node.Region,
+    NOMAD_SECRETS_DIR: `${inputs.taskRoot}/secrets`,
+    NOMAD_SHORT_ALLOC_ID: allocation.ID.slice(0, 8),
+    NOMAD_TASK_DIR: `${inputs.taskRoot}/local`,
+    NOMAD_TASK_NAME: task.Name,
+  };
+}
+
+function portVariables({ Value, To, HostIP }: AllocatedPort): Record<string, string> {
+  const isV6 = HostIP.includes(":");
+  const address = `${isV6 ? `[${HostIP}]` : HostIP}:${Value}`;
+  const inside = `${To && To > 0 ? To : Value}`;
+  return {
+    ADDR: address,
+    HOST_ADDR: address,
+    IP: HostIP,
+    HOST_IP: HostIP,
+    [isV6 ? "IPv6" : "IPv4"]: HostIP,
+    PORT: inside,
+    ALLOC_PORT: inside,
+    HOST_PORT: `${Value}`,
+  };
+}
+
+function variableName(kind: string, label: string): string {
+  return `NOMAD_${kind}_${label.replace(/[^\w.]/g, "_")}`;
+}

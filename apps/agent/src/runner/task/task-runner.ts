@@ -1,0 +1,265 @@
+import type { Task } from "@cgwarden/jobspec";
+import type { TaskEvent, TaskState } from "../../model/allocation.ts";
+import { messageOf } from "../../model/errors.ts";
+import type { PlacedTask } from "../../model/placed-task.ts";
+import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
+import { Latch, waitUpTo } from "../../util/waiting.ts";
+import type { RunnerContext } from "../options.ts";
+import type { TaskRecord } from "../state/record.ts";
+import { BEFORE_START_MS, type RecordWriter } from "../state/record-writer.ts";
+import { type EventDraft, events } from "../state/task-events.ts";
+import { recordEvent } from "../state/task-journal.ts";
+import { decideRestart, runsToCompletion } from "./restart-policy.ts";
+import { mayPass } from "./start-failure.ts";
+import { TaskStopper } from "./task-stopper.ts";
+import { TaskWorkload } from "./task-workload.ts";
+
+export interface TaskOwner {
+  readonly writer: RecordWriter;
+  onEvent(task: string, event: TaskEvent): void;
+  /** The task has started, ended or gone back to waiting. */
+  onProgress(): void;
+}
+
+/** Why the present run should end: to run again, to wait for its turn in the lifecycle again, or for good. */
+type Intent = "restart" | "rewind" | "stop";
+const INTENTS: readonly (Intent | undefined)[] = [undefined, "restart", "rewind", "stop"];
+
+const LEADS_TO_START = new Set(["Received", "Task Setup"]);
+const KEPT_EXIT_ARRIVES_MS = 1000;
+const LOG_FLUSH_MS = 5000;
+
+/** Takes one task through its runs: start, wait, restart by policy, stop, clean up. */
+export class TaskRunner {
+  readonly record: TaskRecord;
+  readonly workload: TaskWorkload;
+  readonly #context: RunnerContext;
+  readonly #owner: TaskOwner;
+  readonly #stopper: TaskStopper;
+  #process: TaskProcess | undefined;
+  #recovered: TaskProcess | undefined;
+  #mayRelaunch: Promise<void> | undefined;
+  #life: Promise<void> | undefined;
+  #intent: Intent | undefined;
+  #interrupt = new Latch();
+
+  constructor(context: RunnerContext, placed: PlacedTask, record: TaskRecord, owner: TaskOwner) {
+    this.#context = context;
+    this.record = record;
+    this.#owner = owner;
+    this.workload = new TaskWorkload(context, placed, record, (event) => this.emit(event));
+    this.#stopper = new TaskStopper(context, this.workload, (event) => this.emit(event));
+  }
+
+  get task(): Task {
+    return this.workload.placed.task;
+  }
+
+  /** The main process, while it lives. */
+  get process(): TaskProcess | undefined {
+    return this.#process;
+  }
+
+  emit(draft: EventDraft, change?: Partial<TaskState>): void {
+    if (this.#context.detached.aborted) return;
+    this.#owner.onEvent(this.record.name, recordEvent(this.record, draft, this.#context.clock, change));
+    this.#owner.writer.touch(LEADS_TO_START.has(draft.Type) ? BEFORE_START_MS : undefined);
+  }
+
+  /** Looks for the run of an earlier agent. `begin` or `stop` takes it from there. */
+  async recover(mayRelaunch?: Promise<void>): Promise<void> {
+    if (this.record.state.State === "dead") return;
+    this.#mayRelaunch = mayRelaunch;
+    this.#recovered = await this.workload.recover();
+    if (this.#recovered) this.record.progress = "launched";
+    for (const [id, missed] of this.workload.missedRuns) {
+      const complain = (error: unknown): void => this.#context.warn(`after the exit of ${id}: ${messageOf(error)}`);
+      void this.#owner.writer.flush(() => void missed.acknowledge().catch(complain));
+    }
+  }
+
+  begin(): void {
+    if (this.#life || this.record.state.State === "dead") return;
+    if (this.record.progress === "held" && !this.#intent) this.record.progress = "admitted";
+    this.#life = this.#live().then(
+      () => {
+        this.#life = undefined;
+        this.#owner.onProgress();
+      },
+      (error: unknown) => {
+        if (!this.#context.detached.aborted) throw error;
+      },
+    );
+  }
+
+  restart(event: EventDraft): void {
+    this.emit(event);
+    this.#ask("restart");
+  }
+
+  async stop(): Promise<void> {
+    this.#ask("stop");
+    while (this.record.state.State !== "dead" && !this.#context.detached.aborted) {
+      this.begin();
+      await this.#life;
+    }
+  }
+
+  /** Cuts short the waits of a stop. */
+  hurry(): void {
+    this.#stopper.hurry();
+  }
+
+  /** Ends the present run, and leaves the task, even one that has completed, waiting for `begin`. */
+  async rewind(): Promise<void> {
+    if (this.#life) this.#ask("rewind");
+    await this.#life;
+    if (this.#intent === "stop" || this.record.state.Failed || this.#context.detached.aborted) return;
+    this.#clearIntent();
+    Object.assign(this.record, { progress: "held", finished: false, restartAtMs: undefined });
+    this.record.state = { ...this.record.state, State: "pending", finishedAtMs: undefined };
+  }
+
+  /** Wakes every wait, after which the task's life ends without touching anything. */
+  detach(): void {
+    this.#interrupt.open();
+    this.#stopper.hurry();
+    this.workload.cgroup?.release();
+  }
+
+  #ask(intent: Intent): void {
+    if (INTENTS.indexOf(intent) > INTENTS.indexOf(this.#intent)) this.#intent = intent;
+    this.#interrupt.open();
+  }
+
+  #clearIntent(): void {
+    this.#intent = undefined;
+    this.#interrupt = new Latch();
+  }
+
+  async #live(): Promise<void> {
+    const recovered = this.#recovered;
+    this.#recovered = undefined;
+    if (recovered) {
+      if (this.#mayRelaunch) void this.#trustIfAlive(recovered);
+      await this.#supervise(recovered);
+    } else if (this.record.state.State === "running" && !this.record.finished)
+      await this.#conclude(undefined, {}, false);
+    while (!this.record.finished && (await this.#waitForTurn())) {
+      const process = await this.#context.queueStart(() => this.#start());
+      if (process) await this.#supervise(process);
+    }
+    if (this.#intent === "rewind" && !this.record.finished) return;
+    this.record.finished = true;
+    await this.#stopper.persistently(() => this.workload.remove());
+    this.record.state = { ...this.record.state, State: "dead", finishedAtMs: this.#context.clock.now() };
+    this.#owner.writer.touch(0);
+  }
+
+  /** A task that was found alive is ours to restart, whether or not the servers have answered by then. */
+  async #trustIfAlive(process: TaskProcess): Promise<void> {
+    await waitUpTo(this.#context.clock, KEPT_EXIT_ARRIVES_MS, process.exited, this.#context.detached);
+    if (this.#process === process) this.#mayRelaunch = undefined;
+  }
+
+  /** Waits out the restart delay. False if the task should not start after all. */
+  async #waitForTurn(): Promise<boolean> {
+    const { clock, detached } = this.#context;
+    const { restartAtMs } = this.record;
+    if (this.#mayRelaunch) await Promise.race([this.#mayRelaunch, this.#interrupt.promise]);
+    if (restartAtMs !== undefined) await waitUpTo(clock, restartAtMs - clock.now(), this.#interrupt.promise);
+    detached.throwIfAborted();
+    if (this.#intent === "restart") this.#clearIntent();
+    this.record.restartAtMs = undefined;
+    return this.#intent === undefined;
+  }
+
+  async #start(): Promise<TaskProcess | undefined> {
+    let describe = events.setupFailure;
+    try {
+      if (this.#intent || this.#context.detached.aborted) return undefined;
+      const launch = await this.workload.prepare();
+      if (this.#intent || this.#context.detached.aborted) return undefined;
+      describe = events.driverFailure;
+      return await this.workload.start(launch);
+    } catch (error) {
+      this.emit(describe(messageOf(error)));
+      if (mayPass(error)) this.#applyPolicy();
+      else this.#giveUp("Error was unrecoverable");
+      return undefined;
+    }
+  }
+
+  async #supervise(process: TaskProcess): Promise<void> {
+    const { clock, detached } = this.#context;
+    detached.throwIfAborted();
+    let exit: TaskExit | undefined;
+    this.#process = process;
+    const exited = process.exited.then((status) => {
+      exit = status;
+      if (this.#process === process) this.#process = undefined;
+    });
+    if (this.record.state.State !== "running") {
+      this.record.progress = "launched";
+      this.record.restartAtMs = undefined;
+      this.emit(events.started(this.workload.cgroup?.group?.path), { State: "running", startedAtMs: clock.now() });
+      this.#owner.onProgress();
+    }
+    await Promise.race([exited, this.#interrupt.promise]);
+    // A latch that outlived many runs would hold a callback for each.
+    if (!this.#intent) this.#clearIntent();
+    detached.throwIfAborted();
+    const stopped = exit === undefined;
+    if (stopped) await this.#stopper.terminate(process, exited, () => exit !== undefined);
+    this.#process = undefined;
+    await this.#conclude(process, exit ?? {}, stopped);
+  }
+
+  /** Clears away what the run left, then records its exit together with what comes next. */
+  async #conclude(process: TaskProcess | undefined, exit: TaskExit, stopped: boolean): Promise<void> {
+    const { clock, detached, warn } = this.#context;
+    const { record, workload } = this;
+    const { runId } = workload;
+    const complain = (error: unknown): undefined => void warn(`after the exit of ${runId}: ${messageOf(error)}`);
+    await this.#stopper.persistently(() => workload.killAll(process));
+    if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
+    await workload.reportOomKills();
+    record.lastStats = (await workload.stats(undefined).catch(complain)) ?? record.lastStats;
+    detached.throwIfAborted();
+
+    record.run++;
+    this.emit(events.terminated(exit, workload.diedForMemory(exit)), { State: "pending" });
+    if (this.#intent === "stop") {
+      if (stopped) this.emit(events.killed());
+      record.finished = true;
+    } else if (this.#intent) this.#scheduleRestart("Restart signaled", 0);
+    else if (exit.code === 0 && runsToCompletion(workload.placed.allocation.Job.Type, this.task))
+      record.finished = true;
+    else this.#applyPolicy();
+    // It has not ended while it holds a cgroup, and `pending` would say that it is to run again.
+    if (record.finished) record.state = { ...record.state, State: "running" };
+    else this.#owner.onProgress();
+    const saved = this.#owner.writer.flush(() => void process?.acknowledge().catch(complain));
+    if (!record.finished) await saved;
+  }
+
+  #applyPolicy(): void {
+    const { clock, random } = this.#context;
+    const decision = decideRestart(this.task.RestartPolicy, this.record.restartWindow, clock.now(), random());
+    if (decision.restart) {
+      this.record.restartWindow = decision.window;
+      this.#scheduleRestart(decision.reason, decision.delayMs);
+    } else this.#giveUp(decision.reason);
+  }
+
+  #scheduleRestart(reason: string, delayMs: number): void {
+    const nowMs = this.#context.clock.now();
+    this.record.restartAtMs = nowMs + delayMs;
+    this.emit(events.restarting(reason, delayMs), { Restarts: this.record.state.Restarts + 1, lastRestartAtMs: nowMs });
+  }
+
+  #giveUp(reason: string): void {
+    this.record.finished = true;
+    this.emit(events.notRestarting(reason));
+  }
+}

@@ -1,0 +1,86 @@
+import { readDisk } from "../access/host-stats.ts";
+import type { Agent } from "../api/route.ts";
+import type { NodeIdentity } from "../model/node.ts";
+import { VERSION } from "../util/version.ts";
+import { mapValues } from "./stamps.ts";
+
+/** The fields that our own client reads. */
+export interface WireNode extends NodeIdentity {
+  readonly Status: string;
+  readonly CgroupParent: string;
+  readonly Drivers: Readonly<Record<string, { readonly Healthy: boolean; readonly HealthDescription: string }>>;
+  readonly NodeResources: Capacity;
+  readonly ReservedResources: Capacity;
+}
+
+interface Capacity {
+  readonly Cpu: { readonly CpuShares: number };
+  readonly Memory: { readonly MemoryMB: number };
+}
+
+export function nodeStub({ node, startedAtMs }: Agent): object {
+  return {
+    ID: node.ID,
+    Name: node.Name,
+    Address: node.resources.address,
+    Datacenter: node.Datacenter,
+    NodePool: node.NodePool,
+    NodeClass: node.NodeClass,
+    Version: VERSION,
+    Attributes: node.Attributes,
+    Drain: false,
+    SchedulingEligibility: "eligible",
+    Status: "ready",
+    StatusDescription: "",
+    Drivers: mapValues(node.drivers, (driver) => ({
+      Detected: driver.healthy,
+      Healthy: driver.healthy,
+      HealthDescription: driver.description,
+      UpdateTime: new Date(startedAtMs),
+    })),
+    CreateIndex: 1,
+    ModifyIndex: 1,
+  };
+}
+
+export async function wireNode(agent: Agent): Promise<object> {
+  const { node, startedAtMs } = agent;
+  const { resources } = node;
+  const { reserved } = resources;
+  const Networks = [{ Mode: "host", Device: resources.device, IP: resources.address }];
+  const cgroups = agent.cgroups
+    ? `Tasks run under ${agent.cgroups.parent} on cgroup v${agent.cgroups.version}`
+    : "Cgroups are off: no limit is enforced";
+  return {
+    ...nodeStub(agent),
+    // Nomad's CLI would dial this for logs, files and exec. Empty, it keeps to NOMAD_ADDR, so tunnels work.
+    HTTPAddr: "",
+    TLSEnabled: agent.config.tls.http,
+    // The CLI picks the disk whose usage it shows by this attribute.
+    Attributes: { "unique.storage.volume": (await readDisk(agent.dataDir)).Device, ...node.Attributes },
+    Meta: node.Meta,
+    CgroupParent: node.cgroupParent ?? "",
+    StatusUpdatedAt: Math.floor(startedAtMs / 1000),
+    NodeResources: {
+      Cpu: {
+        CpuShares: resources.cpuMHz,
+        TotalCpuCores: resources.totalCores,
+        ReservableCpuCores: resources.reservableCores,
+      },
+      Memory: { MemoryMB: resources.memoryMB },
+      Disk: { DiskMB: resources.diskMB },
+      Networks,
+      MinDynamicPort: resources.minDynamicPort,
+      MaxDynamicPort: resources.maxDynamicPort,
+    },
+    ReservedResources: {
+      Cpu: { CpuShares: reserved.cpuMHz, ReservedCpuCores: reserved.cores },
+      Memory: { MemoryMB: reserved.memoryMB },
+      Disk: { DiskMB: reserved.diskMB },
+      Networks: { ReservedHostPorts: reserved.ports.join(",") },
+    },
+    Resources: { CPU: resources.cpuMHz, MemoryMB: resources.memoryMB, DiskMB: resources.diskMB, Networks },
+    Reserved: { CPU: reserved.cpuMHz, MemoryMB: reserved.memoryMB, DiskMB: reserved.diskMB },
+    Events: [{ Subsystem: "Cgroups", Message: cgroups, Timestamp: new Date(startedAtMs) }],
+  };
+}

@@ -1,0 +1,25 @@
+import type { Stamped } from "../model/records.ts";
+import { toNanoseconds } from "./tasks.ts";
+
+export interface WireStamps {
+  readonly CreateIndex: number;
+  readonly ModifyIndex: number;
+  readonly CreateTime: number;
+  readonly ModifyTime: number;
+}
+
+export function wireStamps(record: Stamped): WireStamps {
+  return {
+    CreateIndex: record.CreateIndex,
+    ModifyIndex: record.ModifyIndex,
+    CreateTime: toNanoseconds(record.createdAtMs),
+    ModifyTime: toNanoseconds(record.modifiedAtMs),
+  };
+}
+
+export function mapValues<From, To>(
+  values: Readonly<Record<string, From>>,
+  change: (value: From) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, change(value)]));
+}
