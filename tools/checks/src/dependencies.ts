@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import ts from "typescript";
+import { levelProblems } from "./agent-levels.ts";
 
 /** Which library packages each one's shipped code may use. The agent may use them all. */
 const allowed: Readonly<Record<string, readonly string[]>> = {
@@ -69,17 +70,29 @@ export function dependencyProblems({ manifest, files }: Package): string[] {
 
   return [
     ...installed.filter(isForbidden).map((other) => `package.json: ${name} may not depend on ${other}`),
-    ...[...files].flatMap(([path, text]) =>
-      importsOf(text).flatMap((specifier) => {
+    ...[...files].flatMap(([path, text]) => {
+      const specifiers = importsOf(text);
+      const problems = specifiers.flatMap((specifier) => {
         const problem = problemWith(path, specifier);
         return problem === undefined ? [] : [`${path}: imports ${specifier}, ${problem}`];
-      }),
-    ),
+      });
+      if (!isShipped(path)) return problems;
+      const tested = specifiers.filter((specifier) => specifier.startsWith(".") && isForTests(specifier));
+      return [
+        ...problems,
+        ...tested.map((specifier) => `${path}: imports ${specifier}, which is for tests`),
+        ...(name === agent ? levelProblems(path, specifiers) : []),
+      ];
+    }),
   ];
 }
 
 function isShipped(path: string): boolean {
-  return path.startsWith("src/") && !/\.test\.ts$|(^|[/.])(test-support|test-helpers|fixtures)[/.]/.test(path);
+  return path.startsWith("src/") && !isForTests(path);
+}
+
+function isForTests(path: string): boolean {
+  return /(^|[/.])(test|test-support|test-helpers|fixtures)[/.]/.test(path);
 }
 
 function importsOf(text: string): string[] {

@@ -1,24 +1,7 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import type { Stats } from "@cgwarden/core";
+import type { AllocationUsage, Rates } from "../model/usage.ts";
 import type { RunningAllocation } from "../ports/node-runner.ts";
-
-/** A task's counters, and how fast they have lately grown. 100 percent is one core. */
-export interface TaskUsage {
-  readonly stats: Stats;
-  readonly rates: Rates;
-}
-
-export interface Rates {
-  readonly cpuPercent?: number | undefined;
-  readonly userPercent?: number | undefined;
-  readonly systemPercent?: number | undefined;
-  /** The share of CPU periods in which the task hit its quota. */
-  readonly throttledPercent?: number | undefined;
-  readonly readBytesPerSecond?: number | undefined;
-  readonly writeBytesPerSecond?: number | undefined;
-}
-
-export type AllocationUsage = Readonly<Record<string, TaskUsage>>;
 
 interface Sample {
   readonly atMs: number;

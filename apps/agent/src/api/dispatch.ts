@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { JobError } from "@cgwarden/jobspec";
 import { AccessError, statusOf } from "../model/access-error.ts";
-import { messageOf } from "../model/errors.ts";
-import { NotFoundError, type Topic } from "../ports/scheduler.ts";
+import { messageOf, NotFoundError } from "../model/errors.ts";
+import type { Topic } from "../ports/scheduler.ts";
 import { checked, readJson } from "./body.ts";
 import type { Gate } from "./guard/gate.ts";
 import type { Strangers } from "./guard/strangers.ts";

@@ -6,6 +6,7 @@ import { errnoOf } from "@cgwarden/core/internal";
 import { HostMeter } from "../access/host-stats.ts";
 import { UsageMeter } from "../access/usage-meter.ts";
 import { messageOf, UserError } from "../model/errors.ts";
+import { mhzPerCore } from "../model/local-node.ts";
 import type { AgentContext } from "../ports/context.ts";
 import { isLoopback } from "../wire/addresses.ts";
 import { dispatch, type Service } from "./dispatch.ts";
@@ -81,15 +82,14 @@ async function listen(server: Server, { address, port }: Agent["listening"]): Pr
 }
 
 function equip(context: AgentContext, listening: AddressInfo): Agent {
-  const { cpuMHz, totalCores } = context.node.resources;
-  const mhzPerCore = cpuMHz / Math.max(1, totalCores);
+  const coreMhz = mhzPerCore(context.node.resources);
   return {
     ...context,
     listening,
-    mhzPerCore,
+    mhzPerCore: coreMhz,
     startedAtMs: Date.now(),
     usage: new UsageMeter(),
-    host: new HostMeter(context.dataDir, mhzPerCore),
+    host: new HostMeter(context.dataDir, coreMhz),
     ooms: new OomCounter(context.runner),
   };
 }

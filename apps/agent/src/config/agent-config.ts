@@ -1,5 +1,6 @@
 import type { DeviceRule } from "@cgwarden/core";
 import type { IsolationMode } from "@cgwarden/jobspec";
+import type { LogLevel } from "../util/log.ts";
 
 /** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
 export interface AgentConfig {
@@ -9,7 +10,7 @@ export interface AgentConfig {
   readonly dataDir?: string;
   /** Where the HTTP API listens: `addresses.http`, else `bind_addr`, else loopback; and `ports.http`. */
   readonly http: { readonly address: string; readonly port: number };
-  readonly logLevel: "trace" | "debug" | "info" | "warn" | "error" | "off";
+  readonly logLevel: LogLevel;
   readonly logJson: boolean;
   readonly acl: { readonly enabled: boolean };
   readonly tls: TlsConfig;
@@ -116,3 +117,11 @@ export const defaultAgentConfig: AgentConfig = {
     allowDeviceRules: [],
   },
 };
+
+/** The flags that `agent` and `run` share. */
+export interface CgroupOptions {
+  readonly cgroupParent?: string;
+  readonly bestEffort?: boolean;
+  /** False with `--no-cgroups`. */
+  readonly cgroups: boolean;
+}

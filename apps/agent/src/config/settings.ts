@@ -1,3 +1,4 @@
+import { LOG_LEVELS } from "../util/log.ts";
 import * as read from "./readers.ts";
 
 /** Each setting that has an effect, by its path. */
@@ -7,7 +8,7 @@ export const READERS = {
   datacenter: read.text,
   data_dir: read.path,
   bind_addr: read.listenAddress,
-  log_level: read.oneOf("trace", "debug", "info", "warn", "error", "off"),
+  log_level: read.oneOf(...LOG_LEVELS),
   log_json: read.bool,
   "addresses.http": read.listenAddress,
   "ports.http": read.port,

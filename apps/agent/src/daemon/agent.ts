@@ -8,18 +8,21 @@ import type { AgentConfig } from "../config/agent-config.ts";
 import { connectKeeper } from "../keeper/client.ts";
 import { UserError } from "../model/errors.ts";
 import type { LocalNode } from "../model/local-node.ts";
+import { mhzPerCore } from "../model/local-node.ts";
 import { openTree } from "../node/cgroup-tree.ts";
-import { buildNode, mhzPerCore } from "../node/node.ts";
+import { buildNode } from "../node/node.ts";
 import { startPlacement } from "../node/placement.ts";
 import type { NodeContext } from "../ports/context.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
-import { runnerStore, type Store } from "../ports/store.ts";
+import type { Store } from "../ports/store.ts";
 import { createNodeRunner } from "../runner/node-runner.ts";
 import { openLmdbStore } from "../store/lmdb-store.ts";
+import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
 import { handBackMemory } from "../util/memory/hand-back.ts";
 import { VERSION } from "../util/version.ts";
 import { claimDataFolder } from "./data-folder.ts";
+import { requireNoOtherModesTasks } from "./mode-change.ts";
 import type { AgentFlags } from "./settings.ts";
 import { startUpkeep } from "./upkeep.ts";
 
@@ -80,6 +83,7 @@ async function openNode(given: AgentConfig, flags: AgentFlags, log: Log, defer: 
   defer(release);
   const store = await openLmdbStore(stateDir, handBackMemory);
   defer(() => store.close());
+  requireNoOtherModesTasks(store, dataDir, given.client.servers.length > 0);
   const host = fingerprintHost();
   const enforcement = await openTree(given, flags, host, log);
   const { cgroups } = enforcement;
@@ -96,7 +100,7 @@ async function openNode(given: AgentConfig, flags: AgentFlags, log: Log, defer: 
   defer(() => keeper.close());
   const runner = createNodeRunner({
     ...{ node, config, enforcement, warn },
-    mhzPerCore: mhzPerCore(node),
+    mhzPerCore: mhzPerCore(node.resources),
     host: keeper,
     store: runnerStore(store),
     folders: createFolders(allocDir, keeper),

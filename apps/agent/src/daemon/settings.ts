@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { CgroupOptions } from "../cli/shared/options.ts";
+import type { CgroupOptions } from "../config/agent-config.ts";
 import { type AgentConfig, loadAgentConfig } from "../config/index.ts";
 import { UserError } from "../model/errors.ts";
 import { LOG_LEVELS } from "../util/log.ts";

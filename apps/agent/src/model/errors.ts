@@ -6,3 +6,8 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message is Nomad's, such as `job not found`. */
+export class NotFoundError extends UserError {
+  override readonly name: string = "NotFoundError";
+}

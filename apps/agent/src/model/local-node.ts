@@ -35,3 +35,8 @@ export interface DriverStatus {
   readonly healthy: boolean;
   readonly description: string;
 }
+
+/** What a task's `cpu` is measured against. */
+export function mhzPerCore({ cpuMHz, totalCores }: NodeResources): number {
+  return cpuMHz / Math.max(1, totalCores);
+}

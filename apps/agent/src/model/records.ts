@@ -125,3 +125,11 @@ export interface GroupDeployment {
   readonly UnhealthyAllocs: number;
   readonly requireProgressByMs?: number;
 }
+
+export function jobKey({ Namespace, JobID }: JobRef): string {
+  return `${Namespace}\0${JobID}`;
+}
+
+export function newestFirst<Row extends { readonly CreateIndex: number }>(rows: Iterable<Row>): Row[] {
+  return [...rows].reverse().sort((a, b) => b.CreateIndex - a.CreateIndex);
+}

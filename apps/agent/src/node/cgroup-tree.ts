@@ -1,8 +1,7 @@
 import { migrateCgroups } from "@cgwarden/cgroups";
 import { CgroupError, formatCpuSet, UnfitHostError } from "@cgwarden/core";
 import type { Fingerprint } from "@cgwarden/fingerprint";
-import type { CgroupOptions } from "../cli/shared/options.ts";
-import type { AgentConfig } from "../config/agent-config.ts";
+import type { AgentConfig, CgroupOptions } from "../config/agent-config.ts";
 import type { Enforcement } from "../runner/options.ts";
 import type { Log } from "../util/log.ts";
 import { openEnforcement } from "./enforcement.ts";

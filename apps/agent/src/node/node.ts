@@ -66,11 +66,6 @@ export async function buildNode(options: NodeOptions): Promise<LocalNode> {
   };
 }
 
-/** What a task's `cpu` is measured against. */
-export function mhzPerCore({ resources }: LocalNode): number {
-  return resources.cpuMHz / resources.totalCores;
-}
-
 function measure({ config, dev, directory }: NodeOptions, host: Fingerprint, cores: readonly number[]): NodeResources {
   const { cpuTotalComputeMHz, memoryTotalMB, networkInterface, minDynamicPort, maxDynamicPort, reserved } =
     config.client;

@@ -1,4 +1,3 @@
-import { requireNoClusterTasks } from "../daemon/mode-change.ts";
 import { messageOf } from "../model/errors.ts";
 import type { NodeContext, Placement } from "../ports/context.ts";
 
@@ -17,7 +16,6 @@ async function placeByServers(context: NodeContext): Promise<Placement> {
 }
 
 async function placeLocally(context: NodeContext): Promise<Placement> {
-  requireNoClusterTasks(context);
   const { startScheduler } = await import("../control/local/index.ts");
   const { gcMaxAllocs, gcIntervalMs } = context.config.client;
   const scheduler = await startScheduler({

@@ -1,6 +1,5 @@
 import type { Release } from "@cgwarden/core";
 import type { Job } from "@cgwarden/jobspec";
-import { UserError } from "../model/errors.ts";
 import type {
   Deployment,
   Evaluation,
@@ -110,9 +109,4 @@ export interface JobProgress {
   readonly blocked: readonly string[];
   /** When the next failed allocation is replaced. */
   readonly rescheduleAtMs?: number;
-}
-
-/** The message is Nomad's, such as `job not found`. */
-export class NotFoundError extends UserError {
-  override readonly name: string = "NotFoundError";
 }

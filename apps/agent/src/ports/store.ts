@@ -1,5 +1,3 @@
-import type { RunnerStore } from "./node-runner.ts";
-
 export type Table = "meta" | "jobs" | "versions" | "allocations" | "evaluations" | "deployments" | "runner" | "cluster";
 
 export interface Change {
@@ -16,12 +14,4 @@ export interface Store {
   /** Makes all of `changes` durable, or rejects and makes none. Writes take effect in call order. */
   write(changes: readonly Change[]): Promise<void>;
   close(): Promise<void>;
-}
-
-export function runnerStore(store: Store): RunnerStore {
-  return {
-    load: (key) => store.get("runner", key),
-    save: (key, value) => store.write([{ table: "runner", key, value }]),
-    remove: (key) => store.write([{ table: "runner", key, value: undefined }]),
-  };
 }

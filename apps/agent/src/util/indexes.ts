@@ -1,21 +1,19 @@
-import type { Topic } from "../ports/scheduler.ts";
-
 /** The index of each topic's last change, and the blocking queries that wait for the next. */
-export class Indexes {
-  readonly #latest: Record<Topic | "any", number>;
+export class Indexes<Topic extends string> {
+  readonly #first: number;
+  readonly #latest = new Map<Topic | undefined, number>();
   readonly #waiters = new Set<() => void>();
 
   constructor(index: number) {
-    this.#latest = { any: index, jobs: index, allocations: index, evaluations: index, deployments: index };
+    this.#first = index;
   }
 
   get(topic?: Topic): number {
-    return this.#latest[topic ?? "any"];
+    return this.#latest.get(topic) ?? this.#first;
   }
 
   advance(index: number, topics: Iterable<Topic>): void {
-    this.#latest.any = index;
-    for (const topic of topics) this.#latest[topic] = index;
+    for (const topic of [undefined, ...topics]) this.#latest.set(topic, index);
     for (const check of this.#waiters) check();
   }
 

@@ -1,16 +1,16 @@
-import type { AgentConfig } from "../config/agent-config.ts";
-
 export type LogFields = Readonly<Record<string, unknown>>;
 
 type Level = "debug" | "info" | "warn" | "error";
 
 export type Log = Readonly<Record<Level, (message: string, fields?: LogFields) => void>>;
 
-export const LOG_LEVELS: readonly AgentConfig["logLevel"][] = ["trace", "debug", "info", "warn", "error", "off"];
+export const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "off"] as const;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
 
 /** Writes the lines that Nomad's logger does, so that the same collectors parse them. */
 export function createLog(
-  { logLevel, logJson }: Pick<AgentConfig, "logLevel" | "logJson">,
+  { logLevel, logJson }: { readonly logLevel: LogLevel; readonly logJson: boolean },
   write: (line: string) => void,
 ): Log {
   function at(level: Level): Log[Level] {

@@ -1,4 +1,4 @@
-import type { AllocationUsage, TaskUsage } from "../access/usage-meter.ts";
+import type { AllocationUsage, TaskUsage } from "../model/usage.ts";
 import { toNanoseconds } from "./tasks.ts";
 
 /** Numbers by Nomad's field name, and `Measured`: the columns that its CLI should print. */

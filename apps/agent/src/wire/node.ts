@@ -1,5 +1,6 @@
-import { readDisk } from "../access/host-stats.ts";
-import type { Agent } from "../api/route.ts";
+import type { CgroupBackend } from "@cgwarden/core";
+import type { AgentConfig } from "../config/agent-config.ts";
+import type { LocalNode } from "../model/local-node.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import { VERSION } from "../util/version.ts";
 import { mapValues } from "./stamps.ts";
@@ -18,7 +19,14 @@ interface Capacity {
   readonly Memory: { readonly MemoryMB: number };
 }
 
-export function nodeStub({ node, startedAtMs }: Agent): object {
+interface NodeFacts {
+  readonly node: LocalNode;
+  readonly config: Pick<AgentConfig, "tls">;
+  readonly cgroups?: Pick<CgroupBackend, "parent" | "version"> | undefined;
+  readonly startedAtMs: number;
+}
+
+export function nodeStub({ node, startedAtMs }: NodeFacts): object {
   return {
     ID: node.ID,
     Name: node.Name,
@@ -43,7 +51,8 @@ export function nodeStub({ node, startedAtMs }: Agent): object {
   };
 }
 
-export async function wireNode(agent: Agent): Promise<object> {
+/** `volume` is the device that holds the data folder. */
+export function wireNode(agent: NodeFacts, volume: string): object {
   const { node, startedAtMs } = agent;
   const { resources } = node;
   const { reserved } = resources;
@@ -57,7 +66,7 @@ export async function wireNode(agent: Agent): Promise<object> {
     HTTPAddr: "",
     TLSEnabled: agent.config.tls.http,
     // The CLI picks the disk whose usage it shows by this attribute.
-    Attributes: { "unique.storage.volume": (await readDisk(agent.dataDir)).Device, ...node.Attributes },
+    Attributes: { "unique.storage.volume": volume, ...node.Attributes },
     Meta: node.Meta,
     CgroupParent: node.cgroupParent ?? "",
     StatusUpdatedAt: Math.floor(startedAtMs / 1000),

@@ -1,7 +1,6 @@
 import type { Limits, Stats } from "@cgwarden/core";
-import type { AllocationUsage, Rates } from "../access/usage-meter.ts";
-import type { OomCounter } from "../api/metrics/oom-counter.ts";
 import { MIB } from "../model/units.ts";
+import type { AllocationUsage, Rates } from "../model/usage.ts";
 import type { RunningAllocation } from "../ports/node-runner.ts";
 import { tasksOf } from "./tasks.ts";
 
@@ -25,7 +24,11 @@ export interface TaskReport {
   readonly cgroup?: { readonly path: string; readonly limits: Limits } | undefined;
 }
 
-export function taskReports(running: RunningAllocation, usage: AllocationUsage, ooms: OomCounter): TaskReport[] {
+interface OomCounts {
+  count(running: RunningAllocation, task: string): number;
+}
+
+export function taskReports(running: RunningAllocation, usage: AllocationUsage, ooms: OomCounts): TaskReport[] {
   const { allocation, state } = running;
   return tasksOf(allocation).map(({ Name: task }) => {
     const { Cpu, Memory } = allocation.AllocatedResources.Tasks[task] ?? {};

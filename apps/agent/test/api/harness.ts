@@ -14,9 +14,9 @@ import { startScheduler } from "../../src/control/local/index.ts";
 import { LocalHost } from "../../src/keeper/host/local-host.ts";
 import { buildNode } from "../../src/node/node.ts";
 import type { AgentContext } from "../../src/ports/context.ts";
-import { runnerStore } from "../../src/ports/store.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
+import { runnerStore } from "../../src/store/runner-store.ts";
 
 export interface Reply {
   readonly status: number;

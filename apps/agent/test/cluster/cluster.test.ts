@@ -6,12 +6,12 @@ import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { joinCluster } from "../../src/control/cluster/index.ts";
 import { backoffMs } from "../../src/control/cluster/link.ts";
-import { requireNoClusterTasks } from "../../src/daemon/mode-change.ts";
+import { requireNoOtherModesTasks } from "../../src/daemon/mode-change.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { buildNode } from "../../src/node/node.ts";
-import { runnerStore } from "../../src/ports/store.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
+import { runnerStore } from "../../src/store/runner-store.ts";
 import { allocationOf, task } from "../support/runner-rig.ts";
 import { eventually } from "../support/task-launches.ts";
 import { standInServer } from "./stand-in-server.ts";
@@ -189,10 +189,10 @@ test("a request for an unknown allocation gets the words that Nomad turns into a
 
 test("a data folder changes between local and cluster mode only once its tasks have ended", async () => {
   const { state, node } = await runningOne();
-  const leave = () => requireNoClusterTasks({ store: node.store, dataDir: "/data" });
+  const leave = () => requireNoOtherModesTasks(node.store, "/data", false);
   expect(leave).toThrow("drain the node first");
   await node.store.write([{ table: "allocations", key: "a", value: { ID: "a" } }]);
-  await expect(node.startAgent()).rejects.toThrow("stop their jobs first");
+  expect(() => requireNoOtherModesTasks(node.store, "/data", true)).toThrow("stop their jobs first");
   state.put({ ID: "a", DesiredStatus: "stop" });
   await eventually(() => state.statusOf("a")).toBe("complete");
   expect(leave).not.toThrow();

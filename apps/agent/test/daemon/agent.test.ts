@@ -57,6 +57,8 @@ test("a restart keeps the node's id and disturbs no task, and a second agent on 
   await expect(start({ dataDir })).rejects.toThrow(/Another agent is using/);
   expect(statSync(join(dataDir, "client")).mode & 0o777).toBe(0o700);
   await first.close();
+  const joining = { ...defaultAgentConfig.client, servers: ["127.0.0.1:1"] };
+  await expect(start({ dataDir, client: joining })).rejects.toThrow("stop their jobs first");
 
   const second = await start({ dataDir });
   expect(second.ready.node_id).toBe(first.ready.node_id);

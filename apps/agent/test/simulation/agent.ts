@@ -9,9 +9,10 @@ import { messageOf } from "../../src/model/errors.ts";
 import type { AllocationFolders } from "../../src/ports/folders.ts";
 import type { NodeRunner } from "../../src/ports/node-runner.ts";
 import type { Scheduler } from "../../src/ports/scheduler.ts";
-import { runnerStore, type Store } from "../../src/ports/store.ts";
+import type { Store } from "../../src/ports/store.ts";
 import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/ports/task-host.ts";
 import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { runnerStore } from "../../src/store/runner-store.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 

@@ -1,3 +1,4 @@
+import { readDisk } from "../../access/host-stats.ts";
 import { wireAllocation } from "../../wire/allocation.ts";
 import { nodeStub, wireNode } from "../../wire/node.ts";
 import type { Call, Route } from "../route.ts";
@@ -14,9 +15,9 @@ export const nodeRoutes: readonly Route[] = [
     method: "GET",
     path: "node/:id",
     watches: "anything",
-    handle(call) {
+    async handle(call) {
       checkNode(call, call.id);
-      return wireNode(call.agent);
+      return wireNode(call.agent, (await readDisk(call.agent.dataDir)).Device);
     },
   },
   {

@@ -5,14 +5,15 @@ import { createFolders } from "../../allocdir/disk-folders.ts";
 import { type AgentConfig, defaultAgentConfig } from "../../config/agent-config.ts";
 import { startScheduler } from "../../control/local/index.ts";
 import { messageOf } from "../../model/errors.ts";
-import { buildNode, mhzPerCore } from "../../node/node.ts";
+import { mhzPerCore } from "../../model/local-node.ts";
+import { buildNode } from "../../node/node.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
-import { runnerStore } from "../../ports/store.ts";
 import type { TaskHost } from "../../ports/task-host.ts";
 import { createNodeRunner } from "../../runner/node-runner.ts";
 import type { Enforcement } from "../../runner/options.ts";
 import { createMemoryStore } from "../../store/memory-store.ts";
+import { runnerStore } from "../../store/runner-store.ts";
 import { newForegroundId } from "./leftovers.ts";
 
 export interface ForegroundParts {
@@ -34,7 +35,7 @@ export async function startForegroundNode(
   const runner = createNodeRunner({
     node,
     config,
-    mhzPerCore: mhzPerCore(node),
+    mhzPerCore: mhzPerCore(node.resources),
     enforcement,
     host,
     store: runnerStore(store),

@@ -1,9 +1,10 @@
 import { acceptJob } from "@cgwarden/jobspec";
+import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
 import { openEnforcement } from "../../node/enforcement.ts";
 import { EXIT_FAILED } from "../shared/failure.ts";
 import { readJobFile } from "../shared/job-file.ts";
-import type { CgroupOptions, VariableOptions } from "../shared/options.ts";
+import type { VariableOptions } from "../shared/options.ts";
 import { followJob } from "./follow-job.ts";
 import { startForegroundNode } from "./foreground-node.ts";
 import { clearLeftovers, makeRunFolder } from "./leftovers.ts";

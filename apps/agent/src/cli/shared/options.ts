@@ -5,13 +5,6 @@ export interface VariableOptions {
   readonly varFile?: readonly string[];
 }
 
-export interface CgroupOptions {
-  readonly cgroupParent?: string;
-  readonly bestEffort?: boolean;
-  /** False with `--no-cgroups`. */
-  readonly cgroups: boolean;
-}
-
 /** Gathers the values of a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

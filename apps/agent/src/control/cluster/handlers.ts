@@ -3,7 +3,7 @@ import { listFiles, statFile } from "../../access/files.ts";
 import { HostMeter } from "../../access/host-stats.ts";
 import { UsageMeter } from "../../access/usage-meter.ts";
 import { AccessError } from "../../model/access-error.ts";
-import { mhzPerCore } from "../../node/node.ts";
+import { mhzPerCore } from "../../model/local-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { toWireAllocationStats } from "../../wire/allocation-stats.ts";
 import type { Authorize } from "./authorize.ts";
@@ -22,7 +22,7 @@ interface Parts {
 export function createHandlers(context: NodeContext, { placements, credentials, authorize }: Parts): Handlers {
   const { node, runner, dataDir, log } = context;
   const guard = createGuard(runner, authorize);
-  const coreMhz = mhzPerCore(node);
+  const coreMhz = mhzPerCore(node.resources);
   const usage = new UsageMeter();
   const host = new HostMeter(dataDir, coreMhz);
   const calls: Handlers["calls"] = {

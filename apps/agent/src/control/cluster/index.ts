@@ -1,4 +1,3 @@
-import { requireNoLocalTasks } from "../../daemon/mode-change.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { createAuthorizer } from "./authorize.ts";
@@ -15,7 +14,6 @@ import { watchAllocations } from "./watch.ts";
 /** Makes this node a client of Nomad's servers. It resolves once the tasks are taken up, with or without a server. */
 export async function joinCluster(context: NodeContext): Promise<{ close(): Promise<void> }> {
   const { config, runner, log } = context;
-  requireNoLocalTasks(context);
   // A mistake in these files should stop the start, not fail every connection.
   readTls(config);
   const credentials = await Credentials.load(context);

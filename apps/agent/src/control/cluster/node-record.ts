@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { constants } from "node:os";
 import type { LocalNode } from "../../model/local-node.ts";
-import { mhzPerCore } from "../../node/node.ts";
+import { mhzPerCore } from "../../model/local-node.ts";
 
 /** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
 const PROTOCOL_VERSION = "1.11.3";
@@ -76,7 +76,7 @@ function processors(node: LocalNode): object {
     SocketID: 0,
     Grade: true,
     Disable: !reservableCores.includes(ID),
-    BaseSpeed: Math.floor(mhzPerCore(node)),
+    BaseSpeed: Math.floor(mhzPerCore(node.resources)),
   }));
   return {
     Cpu: { CpuShares: cpuMHz, TotalCpuCores: totalCores, ReservableCpuCores: reservableCores },

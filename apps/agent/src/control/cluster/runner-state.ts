@@ -1,16 +1,16 @@
 import type { Job } from "@cgwarden/jobspec";
+import { countAllocations } from "../../model/job-summary.ts";
 import type { JobRef, PlacedAllocation } from "../../model/records.ts";
+import { jobKey, newestFirst } from "../../model/records.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
-import type { SchedulerState } from "../../ports/scheduler.ts";
+import type { SchedulerState, Topic } from "../../ports/scheduler.ts";
 import { Indexes } from "../../util/indexes.ts";
-import { jobKey } from "../local/state/tables.ts";
-import { countAllocations, newestFirst } from "../local/state/view.ts";
 
 /** What the local API can tell when Nomad's servers place the work: the allocations here, and their jobs. */
 export function stateOfRunner({ runner, node, clock }: NodeContext): SchedulerState {
   // Seconds, so that the index does not go back across a restart.
-  const indexes = new Indexes(Math.floor(clock.now() / 1000));
+  const indexes = new Indexes<Topic>(Math.floor(clock.now() / 1000));
   runner.onState(() => indexes.advance(indexes.get() + 1, ["jobs", "allocations"]));
 
   function placed({ allocation, state }: RunningAllocation): PlacedAllocation {

@@ -2,6 +2,7 @@ import type { Release } from "@cgwarden/core";
 import { type Job, validateJob } from "@cgwarden/jobspec";
 import { UserError } from "../../model/errors.ts";
 import type { JobRef, PlacedAllocation } from "../../model/records.ts";
+import { jobKey } from "../../model/records.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type {
   JobProgress,
@@ -26,7 +27,7 @@ import type { CoreSource } from "./foreign-cores.ts";
 import { hasEnded } from "./plan/plan.ts";
 import { Reactor } from "./reactor.ts";
 import { serviceRefusals } from "./refusals.ts";
-import { changesDemand, type Edit, jobKey } from "./state/tables.ts";
+import { changesDemand, type Edit } from "./state/tables.ts";
 import { Transactions } from "./state/transactions.ts";
 import { createView } from "./state/view.ts";
 
@@ -43,7 +44,7 @@ interface Parts {
 export class LocalScheduler implements Scheduler {
   readonly state: SchedulerState;
   readonly #parts: Parts;
-  readonly #indexes: Indexes;
+  readonly #indexes: Indexes<Topic>;
   readonly #transactions: Transactions;
   readonly #reactor: Reactor;
   readonly #collector: Collector;

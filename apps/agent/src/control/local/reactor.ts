@@ -1,11 +1,12 @@
 import type { Release } from "@cgwarden/core";
 import type { AllocationState } from "../../model/allocation.ts";
 import type { JobRef } from "../../model/records.ts";
+import { jobKey } from "../../model/records.ts";
 import { evaluateJob, evaluateWaiting } from "./apply/evaluate.ts";
 import { recordState } from "./apply/requests.ts";
 import type { World } from "./apply/world.ts";
 import { type CoreSource, readForeignCores } from "./foreign-cores.ts";
-import { type JobHead, jobKey } from "./state/tables.ts";
+import type { JobHead } from "./state/tables.ts";
 import type { Transactions } from "./state/transactions.ts";
 
 const RETRY_MS = 1000;

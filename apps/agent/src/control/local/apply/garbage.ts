@@ -1,6 +1,7 @@
 import type { PlacedAllocation, Stamped } from "../../../model/records.ts";
+import { newestFirst } from "../../../model/records.ts";
 import type { JobHead, TableName, Tables } from "../state/tables.ts";
-import { newestFirst, versionsOf } from "../state/view.ts";
+import { versionsOf } from "../state/view.ts";
 import { isOpen } from "./evaluations.ts";
 
 /** Whoever watches a job end has this long to read about it. */

@@ -1,8 +1,8 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { AllocationState } from "../../../model/allocation.ts";
-import { UserError } from "../../../model/errors.ts";
+import { NotFoundError, UserError } from "../../../model/errors.ts";
 import type { JobRef, PlacedAllocation } from "../../../model/records.ts";
-import { NotFoundError, type RegisterOptions, type ScaleRequest, type StopOptions } from "../../../ports/scheduler.ts";
+import type { RegisterOptions, ScaleRequest, StopOptions } from "../../../ports/scheduler.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { hasEnded, isSystem, STOP_REASONS } from "../plan/plan.ts";
 import type { JobHead } from "../state/tables.ts";

@@ -1,6 +1,7 @@
 import type { Port, Task, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocatedPort, AllocatedResources, Allocation } from "../../../model/allocation.ts";
-import type { NodeResources } from "../../../model/local-node.ts";
+import { mhzPerCore, type NodeResources } from "../../../model/local-node.ts";
+import { groupOf } from "../../../model/placed-task.ts";
 
 /** What one allocation takes from the node. */
 export interface Demand {
@@ -14,19 +15,13 @@ export interface Demand {
 
 export const NO_DEMAND: Demand = { cpuMHz: 0, memoryMB: 0, cores: 0, sharers: 0, ports: [] };
 
-export function groupOf(allocation: Allocation): TaskGroup {
-  const group = allocation.Job.TaskGroups.find(({ Name }) => Name === allocation.TaskGroup);
-  if (!group) throw new Error(`Allocation ${allocation.ID} names a group that its job lacks`);
-  return group;
-}
-
 export function portsOf(group: TaskGroup, kind: "ReservedPorts" | "DynamicPorts"): Port[] {
   const networks = [...(group.Networks ?? []), ...group.Tasks.flatMap((task) => task.Resources.Networks ?? [])];
   return networks.flatMap((network) => network[kind] ?? []);
 }
 
 function cpuOf({ Resources }: Task, node: NodeResources): number {
-  return Resources.Cores > 0 ? Resources.Cores * Math.floor(node.cpuMHz / node.totalCores) : Resources.CPU;
+  return Resources.Cores > 0 ? Resources.Cores * Math.floor(mhzPerCore(node)) : Resources.CPU;
 }
 
 /** Hooks that end before the main tasks start, or start after they end, never need room beside them. */

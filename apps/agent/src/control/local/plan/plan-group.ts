@@ -1,7 +1,8 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
+import { groupOf } from "../../../model/placed-task.ts";
 import type { PlacedAllocation, Reschedule } from "../../../model/records.ts";
 import { type ChangeKind, classifyChange } from "./compare.ts";
-import { allocationDemand, type Demand, groupDemand, groupOf, NO_DEMAND, resourcesOf, withPorts } from "./demand.ts";
+import { allocationDemand, type Demand, groupDemand, NO_DEMAND, resourcesOf, withPorts } from "./demand.ts";
 import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
 import {
   type GroupPlan,

@@ -1,7 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
+import { groupOf } from "../../../model/placed-task.ts";
 import type { Deployment, GroupDeployment, PlacedAllocation } from "../../../model/records.ts";
 import { toMilliseconds } from "../../../model/units.ts";
-import { groupOf } from "./demand.ts";
 import { hasEnded, healthIn, isBatch, wantedCount } from "./plan.ts";
 import { rescheduleDelay } from "./reschedule.ts";
 

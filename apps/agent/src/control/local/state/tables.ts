@@ -7,6 +7,7 @@ import type {
   PlacedAllocation,
   ScalingEvent,
 } from "../../../model/records.ts";
+import { jobKey } from "../../../model/records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
 import { allocationDemand, type Demand } from "../plan/demand.ts";
 import { hasEnded } from "../plan/plan.ts";
@@ -50,10 +51,6 @@ export interface Edit<Name extends TableName = TableName> {
   readonly job: JobRef;
   readonly before: Rows[Name] | undefined;
   readonly after: Rows[Name] | undefined;
-}
-
-export function jobKey({ Namespace, JobID }: JobRef): string {
-  return `${Namespace}\0${JobID}`;
 }
 
 function emptyMaps(): RowMaps {

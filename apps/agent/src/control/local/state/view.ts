@@ -1,12 +1,10 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { GroupSummary, JobRef, JobSummary, JobVersion, PlacedAllocation } from "../../../model/records.ts";
-import type { SchedulerState } from "../../../ports/scheduler.ts";
+import { countAllocations } from "../../../model/job-summary.ts";
+import type { JobRef, JobSummary, JobVersion } from "../../../model/records.ts";
+import { newestFirst } from "../../../model/records.ts";
+import type { SchedulerState, Topic } from "../../../ports/scheduler.ts";
 import type { Indexes } from "../../../util/indexes.ts";
 import type { JobHead, RowMaps, Tables } from "./tables.ts";
-
-export function newestFirst<Row extends { readonly CreateIndex: number }>(rows: Iterable<Row>): Row[] {
-  return [...rows].reverse().sort((a, b) => b.CreateIndex - a.CreateIndex);
-}
 
 /** The head of a job that is registered, stopped or not. */
 export function registeredHead(tables: Tables, job: JobRef): JobHead | undefined {
@@ -25,35 +23,11 @@ export function versionsOf(tables: Tables, head: JobHead): JobVersion[] {
   return versions.sort((a, b) => b.job.Version - a.job.Version);
 }
 
-const COLUMNS = { pending: "Starting", running: "Running", complete: "Complete", failed: "Failed" } as const;
-
 function summarise(tables: Tables, head: JobHead): JobSummary {
   return countAllocations(tables.version(head).job, tables.of(head).allocations.values(), head);
 }
 
-export function countAllocations(
-  job: Job,
-  allocations: Iterable<PlacedAllocation>,
-  head: Pick<JobHead, "ModifyIndex" | "queued" | "forgotten">,
-): JobSummary {
-  const groups = new Map<string, Record<keyof GroupSummary, number>>();
-  const queued = new Map(Object.entries(head.queued));
-  for (const { Name } of job.TaskGroups) {
-    const { Complete = 0, Failed = 0 } = head.forgotten.find(({ group }) => group === Name) ?? {};
-    groups.set(Name, { Queued: queued.get(Name) ?? 0, Starting: 0, Running: 0, Complete, Failed, Lost: 0, Unknown: 0 });
-  }
-  let { ModifyIndex } = head;
-  for (const allocation of allocations) {
-    const counts = groups.get(allocation.TaskGroup);
-    if (!counts || allocation.Job.CreateIndex !== job.CreateIndex) continue;
-    counts[COLUMNS[allocation.state.ClientStatus]]++;
-    ModifyIndex = Math.max(ModifyIndex, allocation.ModifyIndex);
-  }
-  const { Namespace, ID: JobID } = job;
-  return { Namespace, JobID, Summary: Object.fromEntries(groups), CreateIndex: job.CreateIndex, ModifyIndex };
-}
-
-export function createView(tables: Tables, indexes: Indexes): SchedulerState {
+export function createView(tables: Tables, indexes: Indexes<Topic>): SchedulerState {
   const scope = (job?: JobRef): RowMaps => (job ? tables.of(job) : tables.all);
   function read<Result>(job: JobRef, from: (tables: Tables, head: JobHead) => Result): Result | undefined {
     const head = registeredHead(tables, job);
