@@ -1,4 +1,5 @@
 import { type Data, decodeSource, type Member, parseHcl1, parseJson } from "@cgwarden/hcl";
+import { matchesPattern } from "../util/pattern.ts";
 
 /** The capabilities that a node checks. */
 export type Capability =
@@ -59,21 +60,8 @@ function closestPattern(patterns: readonly string[], name: string): string | und
   if (patterns.includes(name)) return name;
   const spelt = (pattern: string): number => pattern.replaceAll("*", "").length;
   return patterns
-    .filter((pattern) => matches(pattern, name))
+    .filter((pattern) => matchesPattern(pattern, name))
     .sort((one, other) => spelt(other) - spelt(one) || (one < other ? 1 : -1))[0];
-}
-
-function matches(pattern: string, name: string): boolean {
-  const [head = "", ...parts] = pattern.split("*");
-  const tail = parts.pop();
-  if (tail === undefined || !name.startsWith(head)) return false;
-  let at = head.length;
-  for (const part of parts) {
-    const found = name.indexOf(part, at);
-    if (found === -1) return false;
-    at = found + part.length;
-  }
-  return name.slice(at).endsWith(tail);
 }
 
 function namespaceRules(block: Data): readonly Member[] {

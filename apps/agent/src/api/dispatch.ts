@@ -5,28 +5,28 @@ import { messageOf, NotFoundError } from "../model/errors.ts";
 import type { Topic } from "../ports/scheduler.ts";
 import { checked, readJson } from "./body.ts";
 import type { Gate } from "./guard/gate.ts";
-import type { Strangers } from "./guard/strangers.ts";
+import type { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import type { ApiLimits } from "./limits.ts";
 import { JSON_TYPE, sendStreamed, sendWhole, TEXT } from "./reply.ts";
-import { type Agent, type Call, Streamed } from "./route.ts";
+import { type ApiContext, type Call, Streamed } from "./route.ts";
 import { type Match, matchRoute } from "./router.ts";
 
-export interface Service {
-  readonly agent: Agent;
+export interface Serving {
+  readonly agent: ApiContext;
   readonly gate: Gate;
-  readonly strangers: Strangers;
+  readonly unauthenticated: UnauthenticatedSockets;
   readonly limits: ApiLimits;
 }
 
 const WAIT_MS = { usual: 300_000, longest: 600_000 } as const;
 
 /** Answers one request. It never rejects. */
-export async function dispatch(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { agent, limits } = service;
+export async function dispatch(serving: Serving, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { agent, limits } = serving;
   const gone = new AbortController();
   response.once("close", () => response.writableFinished || gone.abort());
   try {
-    const { route, id, query } = await admit(service, request);
+    const { route, id, query } = await admit(serving, request);
     if (request.destroyed) return;
     const call: Call = {
       agent,
@@ -43,19 +43,19 @@ export async function dispatch(service: Service, request: IncomingMessage, respo
     const text = JSON.stringify(result, null, query.flag("pretty") ? 4 : undefined) ?? "";
     sendWhole(response, 200, JSON_TYPE, text, limits.stalledReaderMs);
   } catch (error) {
-    const status = reportFailure(service, request, error);
+    const status = reportFailure(serving, request, error);
     // A stream that is cut off tells its reader more than one that seems whole.
     if (response.headersSent) return void response.destroy();
-    if (status === 403) for (const header of Object.entries(service.gate.hint(request))) response.setHeader(...header);
+    if (status === 403) for (const header of Object.entries(serving.gate.hint(request))) response.setHeader(...header);
     if (status === 408) response.setHeader("Connection", "close");
     sendWhole(response, status, TEXT, messageOf(error), limits.stalledReaderMs);
   }
 }
 
-export async function admit({ agent, gate, strangers }: Service, request: IncomingMessage): Promise<Match> {
+export async function admit({ agent, gate, unauthenticated }: Serving, request: IncomingMessage): Promise<Match> {
   const match = matchRoute(request.method ?? "", request.url ?? "");
   await gate.admit(request, match.route.audience);
-  if (match.route.audience !== "anyone") strangers.welcome(request.socket);
+  if (match.route.audience !== "anyone") unauthenticated.welcome(request.socket);
   const region = match.query.text("region", agent.node.Region);
   if (region !== agent.node.Region) {
     throw new AccessError(400, `No path to region "${region}": this agent is in "${agent.node.Region}"`);
@@ -65,7 +65,7 @@ export async function admit({ agent, gate, strangers }: Service, request: Incomi
 }
 
 /** Logs a failed request and returns its status. */
-export function reportFailure({ agent }: Service, request: IncomingMessage, error: unknown): number {
+export function reportFailure({ agent }: Serving, request: IncomingMessage, error: unknown): number {
   const status = error instanceof NotFoundError ? 404 : error instanceof JobError ? 400 : statusOf(error);
   const fields = { method: request.method, path: request.url?.split("?")[0], status, error: messageOf(error) };
   if (status === 500) agent.log.error("request failed", fields);

@@ -12,7 +12,7 @@ export interface ApiLimits {
   /** Above the 90 s for which Go's client keeps a connection, so that it never sends on one that we are closing. */
   readonly idleConnectionMs: number;
   /** Connections that have not yet shown a right to be here. One more closes the oldest. */
-  readonly strangers: number;
+  readonly unauthenticated: number;
 }
 
 export const API_LIMITS: ApiLimits = {
@@ -23,5 +23,5 @@ export const API_LIMITS: ApiLimits = {
   bodyMs: 20_000,
   stalledReaderMs: 600_000,
   idleConnectionMs: 120_000,
-  strangers: 512,
+  unauthenticated: 512,
 };

@@ -9,7 +9,7 @@ import type { OomCounter } from "./metrics/oom-counter.ts";
 import type { Query } from "./query.ts";
 
 /** The agent's parts, and the few that only the API keeps. */
-export interface Agent extends AgentContext {
+export interface ApiContext extends AgentContext {
   readonly usage: UsageMeter;
   readonly host: HostMeter;
   readonly ooms: OomCounter;
@@ -19,7 +19,7 @@ export interface Agent extends AgentContext {
 }
 
 export interface Call {
-  readonly agent: Agent;
+  readonly agent: ApiContext;
   /** The path's `:id`. */
   readonly id: string;
   readonly query: Query;

@@ -9,12 +9,12 @@ import { messageOf, UserError } from "../model/errors.ts";
 import { mhzPerCore } from "../model/local-node.ts";
 import type { AgentContext } from "../ports/context.ts";
 import { isLoopback } from "../wire/addresses.ts";
-import { dispatch, type Service } from "./dispatch.ts";
+import { dispatch, type Serving } from "./dispatch.ts";
 import { Gate } from "./guard/gate.ts";
-import { Strangers } from "./guard/strangers.ts";
+import { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import { API_LIMITS, type ApiLimits } from "./limits.ts";
 import { OomCounter } from "./metrics/oom-counter.ts";
-import type { Agent } from "./route.ts";
+import type { ApiContext } from "./route.ts";
 import { createListener } from "./tls.ts";
 import { requestClass, upgrade } from "./upgrade.ts";
 
@@ -56,7 +56,12 @@ export async function startApi(context: AgentContext, limits: ApiLimits = API_LI
   }
 
   const agent = equip(context, listening);
-  const sockets = serve(server, { agent, gate, strangers: new Strangers(limits.strangers), limits });
+  const sockets = serve(server, {
+    agent,
+    gate,
+    unauthenticated: new UnauthenticatedSockets(limits.unauthenticated),
+    limits,
+  });
   const host = isIPv6(listening.address) ? `[${listening.address}]` : listening.address;
   return {
     url: `${config.tls.http ? "https" : "http"}://${host}:${listening.port}`,
@@ -70,7 +75,7 @@ export async function startApi(context: AgentContext, limits: ApiLimits = API_LI
   };
 }
 
-async function listen(server: Server, { address, port }: Agent["listening"]): Promise<AddressInfo> {
+async function listen(server: Server, { address, port }: ApiContext["listening"]): Promise<AddressInfo> {
   try {
     await once(server.listen(port, address), "listening");
     return server.address() as AddressInfo;
@@ -81,7 +86,7 @@ async function listen(server: Server, { address, port }: Agent["listening"]): Pr
   }
 }
 
-function equip(context: AgentContext, listening: AddressInfo): Agent {
+function equip(context: AgentContext, listening: AddressInfo): ApiContext {
   const coreMhz = mhzPerCore(context.node.resources);
   return {
     ...context,
@@ -95,18 +100,18 @@ function equip(context: AgentContext, listening: AddressInfo): Agent {
 }
 
 /** Returns the open connections, kept up to date. */
-function serve(server: Server, service: Service): ReadonlySet<Socket> {
-  const { log } = service.agent;
+function serve(server: Server, serving: Serving): ReadonlySet<Socket> {
+  const { log } = serving.agent;
   const sockets = new Set<Socket>();
   server.on("connection", (socket: Socket) => {
     sockets.add(socket);
     socket.once("close", () => sockets.delete(socket));
-    service.strangers.arrive(socket);
+    serving.unauthenticated.arrive(socket);
   });
   const answer = (request: IncomingMessage, response: ServerResponse): void =>
-    void dispatch(service, request, response);
+    void dispatch(serving, request, response);
   server.on("request", answer).on("checkContinue", answer);
-  server.on("upgrade", (request, socket, head) => void upgrade(service, request, socket, head));
+  server.on("upgrade", (request, socket, head) => void upgrade(serving, request, socket, head));
   server.on("error", (error) => log.error("cannot accept a connection", { error: error.message }));
   server.on("tlsClientError", (error: Error) => log.debug("TLS handshake failed", { error: error.message }));
   return sockets;

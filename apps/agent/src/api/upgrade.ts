@@ -6,7 +6,7 @@ import { AccessError } from "../model/access-error.ts";
 import { messageOf } from "../model/errors.ts";
 import { builtin } from "../util/builtin.ts";
 import { checked } from "./body.ts";
-import { admit, reportFailure, type Service } from "./dispatch.ts";
+import { admit, reportFailure, type Serving } from "./dispatch.ts";
 import type { Query } from "./query.ts";
 import { TEXT } from "./reply.ts";
 import { findRunning } from "./routes/lookup.ts";
@@ -31,22 +31,22 @@ export function requestClass(): typeof IncomingMessage {
 }
 
 /** Answers a request to change protocol, which only `alloc exec` may make. It never rejects. */
-export async function upgrade(service: Service, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+export async function upgrade(serving: Serving, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
   socket.on("error", () => socket.destroy());
   try {
-    const { route, id, query } = await admit(service, request);
+    const { route, id, query } = await admit(serving, request);
     if (route !== execRoute) throw new AccessError(400, "This route takes no WebSocket");
-    const running = findRunning({ agent: service.agent, id });
+    const running = findRunning({ agent: serving.agent, id });
     const command = readCommand(query);
     const { serveExec } = await import("./exec-socket.ts");
-    service.agent.log.info("running a command in a task", {
+    serving.agent.log.info("running a command in a task", {
       alloc_id: id,
       task: command.task,
       command: command.argv[0],
     });
-    serveExec({ request, socket, head }, running, command, service.limits);
+    serveExec({ request, socket, head }, running, command, serving.limits);
   } catch (error) {
-    const status = reportFailure(service, request, error);
+    const status = reportFailure(serving, request, error);
     const body = messageOf(error);
     const lines = [
       `HTTP/1.1 ${status} ${builtin("node:http").STATUS_CODES[status]}`,

@@ -26,7 +26,7 @@ import { requireNoOtherModesTasks } from "./mode-change.ts";
 import type { AgentFlags } from "./settings.ts";
 import { startUpkeep } from "./upkeep.ts";
 
-export interface Agent {
+export interface Daemon {
   /** Leaves the tasks running, except with `--dev`. */
   close(): Promise<void>;
   /** Kills the tasks that `close` is waiting for. */
@@ -36,7 +36,7 @@ export interface Agent {
 type Defer = (step: () => unknown) => void;
 
 /** Resolves once the agent can run tasks. If it cannot, all that was opened is closed again. */
-export async function startAgent(config: AgentConfig, flags: AgentFlags, log: Log): Promise<Agent> {
+export async function startAgent(config: AgentConfig, flags: AgentFlags, log: Log): Promise<Daemon> {
   const steps: (() => unknown)[] = [];
   const defer: Defer = (step) => void steps.unshift(step);
   async function close(): Promise<void> {

@@ -1,6 +1,6 @@
 import { isTerminal } from "../model/allocation.ts";
 import { UserError } from "../model/errors.ts";
-import type { PlacedAllocation } from "../model/records.ts";
+import type { PlacedAllocation } from "../model/scheduler-records.ts";
 import type { Store } from "../ports/store.ts";
 import { type AllocationRecord, stateOf } from "../runner/state/record.ts";
 

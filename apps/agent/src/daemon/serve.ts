@@ -1,7 +1,7 @@
 import { sendDatagram } from "@cgwarden/linux";
 import { createLog, type Log } from "../util/log.ts";
 import { keepHeapsSmall } from "../util/memory/hand-back.ts";
-import { type Agent, startAgent } from "./agent.ts";
+import { type Daemon, startAgent } from "./agent.ts";
 import { type AgentFlags, readSettings } from "./settings.ts";
 
 /** Runs the agent as this process, until a signal ends it. */
@@ -14,7 +14,7 @@ export async function serve(flags: AgentFlags): Promise<void> {
   // A log that cannot be written, for a full disk or a reader that left, must not end the agent.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
 
-  let agent: Agent | undefined;
+  let agent: Daemon | undefined;
   const signalled = new Promise<string>((resolve) => {
     let seen = false;
     const onSignal = (signal: string): void => {

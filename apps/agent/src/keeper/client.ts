@@ -1,11 +1,13 @@
 import { closeSync } from "node:fs";
 import type { Release } from "@cgwarden/core";
 import type { TaskExit, TaskHost, TaskLaunch, TaskProcess } from "../ports/task-host.ts";
+import { Latch } from "../util/latch.ts";
+import { Listeners } from "../util/listeners.ts";
 import type { Connection } from "./connection.ts";
 import { reopenFifo, STREAMS } from "./host/logs/pipes.ts";
-import { Link } from "./link.ts";
 import { fifoPath, type KeeperDirectory, openKeeperDirectory } from "./paths.ts";
 import type { KeeperEvent } from "./protocol.ts";
+import { ReconnectingClient } from "./reconnecting-client.ts";
 import { RemoteSessions } from "./remote-session.ts";
 
 export interface KeeperOptions {
@@ -36,24 +38,23 @@ export async function connectKeeper(options: KeeperOptions): Promise<Keeper> {
 
 interface Followed {
   readonly task: TaskLaunch;
-  readonly exited: Promise<TaskExit>;
-  readonly settle: (exit: TaskExit) => void;
+  readonly exit: Latch<TaskExit>;
   /** Set once the keeper has confirmed the run: its FIFOs, held so that unread output outlasts keeper and task. */
   fifos?: number[];
 }
 
 class KeeperClient implements Keeper {
   readonly #directory: KeeperDirectory;
-  readonly #link: Link;
+  readonly #rpc: ReconnectingClient;
   readonly #sessions: RemoteSessions;
   readonly #followed = new Map<string, Followed>();
-  readonly #listeners = new Set<(id: string, message: string) => void>();
+  readonly #listeners = new Listeners<[id: string, message: string]>();
   #closed: Promise<void> | undefined;
 
   constructor({ directory, external = false, onProblem = () => {} }: KeeperOptions) {
     this.#directory = openKeeperDirectory(directory);
     this.#sessions = new RemoteSessions(this.#directory.socket);
-    this.#link = new Link({
+    this.#rpc = new ReconnectingClient({
       directory: this.#directory,
       external,
       onProblem,
@@ -63,40 +64,39 @@ class KeeperClient implements Keeper {
   }
 
   get pid(): number {
-    return this.#link.pid;
+    return this.#rpc.pid;
   }
 
   async connect(): Promise<void> {
-    await this.#link.connection();
+    await this.#rpc.connection();
   }
 
   async start(task: TaskLaunch): Promise<TaskProcess> {
-    return (await this.#follow(task, () => this.#link.call("start", task))) as TaskProcess;
+    return (await this.#follow(task, () => this.#rpc.call("start", task))) as TaskProcess;
   }
 
   recover(task: TaskLaunch, cgroupPids: readonly number[]): Promise<TaskProcess | undefined> {
-    return this.#follow(task, () => this.#link.call("recover", task, cgroupPids, false));
+    return this.#follow(task, () => this.#rpc.call("recover", task, cgroupPids, false));
   }
 
   retain(ids: ReadonlySet<string>): Promise<void> {
-    return this.#link.call("retain", [...ids]);
+    return this.#rpc.call("retain", [...ids]);
   }
 
   mountSecrets(directory: string, sizeMB: number): Promise<void> {
-    return this.#link.call("mountSecrets", directory, sizeMB);
+    return this.#rpc.call("mountSecrets", directory, sizeMB);
   }
 
   unmountSecrets(directory: string): Promise<void> {
-    return this.#link.call("unmountSecrets", directory);
+    return this.#rpc.call("unmountSecrets", directory);
   }
 
   onNotice(listener: (id: string, message: string) => void): Release {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.#link.close().then(() => {
+    this.#closed ??= this.#rpc.close().then(() => {
       for (const id of this.#followed.keys()) this.#forget(id);
       this.#directory.close();
     });
@@ -106,13 +106,13 @@ class KeeperClient implements Keeper {
   async #follow(task: TaskLaunch, ask: () => Promise<{ pid: number } | undefined>): Promise<TaskProcess | undefined> {
     const { id } = task;
     // Entered before asking, as the exit may come before the answer.
-    const followed = this.#followed.get(id) ?? newFollowed(task);
+    const followed: Followed = this.#followed.get(id) ?? { task, exit: new Latch<TaskExit>() };
     this.#followed.set(id, followed);
     try {
       const answer = await ask();
       if (answer === undefined) return undefined;
       followed.fifos ??= this.#holdFifos(task);
-      return this.#processOf(id, answer.pid, followed.exited);
+      return this.#processOf(id, answer.pid, followed.exit.promise);
     } finally {
       if (followed.fifos === undefined) this.#followed.delete(id);
     }
@@ -124,23 +124,26 @@ class KeeperClient implements Keeper {
         return reopenFifo(fifoPath(this.#directory.path, id, stream)) ?? [];
       } catch (error) {
         // The task is running, so this must not look like a failed start.
-        this.#notify(id, `the last lines of ${stream} would be lost if the keeper died: ${(error as Error).message}`);
+        this.#listeners.notify(
+          id,
+          `the last lines of ${stream} would be lost if the keeper died: ${(error as Error).message}`,
+        );
         return [];
       }
     });
   }
 
   #processOf(id: string, pid: number, exited: Promise<TaskExit>): TaskProcess {
-    const link = this.#link;
+    const rpc = this.#rpc;
     return {
       pid,
       exited,
-      signal: (signal) => link.call("signal", id, signal),
-      killTree: () => link.call("killTree", id),
-      stats: () => link.call("stats", id),
-      exec: async (request) => this.#sessions.open(await link.connection(), id, request),
-      flushLogs: () => link.call("flushLogs", id),
-      acknowledge: () => link.call("acknowledge", id).finally(() => this.#forget(id)),
+      signal: (signal) => rpc.call("signal", id, signal),
+      killTree: () => rpc.call("killTree", id),
+      stats: () => rpc.call("stats", id),
+      exec: async (request) => this.#sessions.open(await rpc.connection(), id, request),
+      flushLogs: () => rpc.call("flushLogs", id),
+      acknowledge: () => rpc.call("acknowledge", id).finally(() => this.#forget(id)),
     };
   }
 
@@ -148,32 +151,20 @@ class KeeperClient implements Keeper {
     void connection.closed.then(() => this.#sessions.endAll());
     const confirmed = [...this.#followed.values()].filter((followed) => followed.fifos !== undefined);
     await Promise.all(
-      confirmed.map(async ({ task, settle }) => {
-        if ((await connection.call("recover", task, [], true)) === undefined) settle({});
+      confirmed.map(async ({ task, exit }) => {
+        if ((await connection.call("recover", task, [], true)) === undefined) exit.open({});
       }),
     );
   }
 
   #handle(event: KeeperEvent): void {
-    if (event.event === "exit") this.#followed.get(event.id)?.settle(event.exit);
+    if (event.event === "exit") this.#followed.get(event.id)?.exit.open(event.exit);
     else if (event.event === "sessionExit") this.#sessions.ended(event.session, event.exit);
-    else if (event.event === "notice") this.#notify(event.id, event.message);
-  }
-
-  #notify(id: string, message: string): void {
-    for (const listener of this.#listeners) listener(id, message);
+    else if (event.event === "notice") this.#listeners.notify(event.id, event.message);
   }
 
   #forget(id: string): void {
     for (const fifo of this.#followed.get(id)?.fifos ?? []) closeSync(fifo);
     this.#followed.delete(id);
   }
-}
-
-function newFollowed(task: TaskLaunch): Followed {
-  let settle: (exit: TaskExit) => void = () => {};
-  const exited = new Promise<TaskExit>((resolve) => {
-    settle = resolve;
-  });
-  return { task, exited, settle };
 }

@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { GroupSummary, JobSummary, PlacedAllocation } from "./records.ts";
+import type { GroupSummary, JobSummary, PlacedAllocation } from "./scheduler-records.ts";
 
 /** What a summary shows besides the allocations at hand. */
 interface Uncounted {

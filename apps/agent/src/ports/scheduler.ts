@@ -10,7 +10,7 @@ import type {
   PlacementFailure,
   ScalingEvent,
   Submission,
-} from "../model/records.ts";
+} from "../model/scheduler-records.ts";
 
 export type Topic = "jobs" | "allocations" | "evaluations" | "deployments";
 

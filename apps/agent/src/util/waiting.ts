@@ -16,18 +16,6 @@ export async function waitUpTo(
   signal?.removeEventListener("abort", end);
 }
 
-/** A promise with its `resolve` outside. */
-export class Latch<T = void> {
-  readonly promise: Promise<T>;
-  open!: (value: T) => void;
-
-  constructor() {
-    this.promise = new Promise((resolve) => {
-      this.open = resolve;
-    });
-  }
-}
-
 /** Runs at most `width` steps at once, in the order of asking. */
 export function createQueue(width: number): <T>(step: () => Promise<T>) => Promise<T> {
   const waiting: (() => void)[] = [];

@@ -1,7 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { AllocatedResources, AllocatedTaskResources, Allocation, ClientStatus } from "../model/allocation.ts";
 import type { NodeIdentity } from "../model/node.ts";
-import type { PlacedAllocation } from "../model/records.ts";
+import type { PlacedAllocation } from "../model/scheduler-records.ts";
 import { mapValues, type WireStamps, wireStamps } from "./stamps.ts";
 import { toNanoseconds, toWireTaskStates, type WireTaskState } from "./tasks.ts";
 

@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { JobSummary, PlacedAllocation, ScalingEvent } from "../model/records.ts";
+import type { JobSummary, PlacedAllocation, ScalingEvent } from "../model/scheduler-records.ts";
 import { toNanoseconds } from "./tasks.ts";
 
 export interface JobStub extends Pick<Job, (typeof STUB_FIELDS)[number]> {

@@ -1,4 +1,4 @@
-import type { Deployment, Evaluation, GroupDeployment, PlacementFailure } from "../model/records.ts";
+import type { Deployment, Evaluation, GroupDeployment, PlacementFailure } from "../model/scheduler-records.ts";
 import { mapValues, type WireStamps, wireStamps } from "./stamps.ts";
 
 type Unstamped<T> = Omit<T, "createdAtMs" | "modifiedAtMs"> & WireStamps;

@@ -1,4 +1,4 @@
-import type { Stamped } from "../model/records.ts";
+import type { Stamped } from "../model/scheduler-records.ts";
 import { toNanoseconds } from "./tasks.ts";
 
 export interface WireStamps {

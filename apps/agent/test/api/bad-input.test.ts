@@ -67,7 +67,7 @@ test("a client that stalls is timed out", async () => {
 });
 
 test("a crowd of silent strangers makes way for a caller, and ends no one's blocked query", async () => {
-  const { raw, token, call, json } = await startTestAgent({ limits: { strangers: 4, headersMs: 600_000 } });
+  const { raw, token, call, json } = await startTestAgent({ limits: { unauthenticated: 4, headersMs: 600_000 } });
   const { socket } = raw(head(token, "GET /v1/jobs"));
   await once(socket, "data");
   socket.write(head(token, "GET /v1/jobs?index=1"));

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { joinCluster } from "../../src/control/cluster/index.ts";
-import { backoffMs } from "../../src/control/cluster/link.ts";
+import { backoffMs } from "../../src/control/cluster/server-connection.ts";
 import { requireNoOtherModesTasks } from "../../src/daemon/mode-change.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { buildNode } from "../../src/node/node.ts";

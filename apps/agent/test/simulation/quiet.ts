@@ -1,7 +1,7 @@
 // What must hold once the faults have stopped: nothing is stuck, and after the last job nothing is left.
 import { formatCpuSet } from "@cgwarden/core";
 import { isTerminal } from "../../src/model/allocation.ts";
-import type { PlacedAllocation } from "../../src/model/records.ts";
+import type { PlacedAllocation } from "../../src/model/scheduler-records.ts";
 import type { Table } from "../../src/ports/store.ts";
 import { type Parts, upkeep } from "./agent.ts";
 import { startAgent, stranger } from "./events.ts";

@@ -4,7 +4,7 @@ import { AccessError } from "../../model/access-error.ts";
 import { isFromThisHost } from "../../wire/addresses.ts";
 import { CHALLENGE_HEADER, PROOF_HEADER, proveToken, TOKEN_FILE, TOKEN_FILE_HEADER } from "../../wire/token-proof.ts";
 import { LocalCallers } from "./local-caller.ts";
-import { checkSite, type Site } from "./site.ts";
+import { checkOrigin, type OwnNames } from "./origin.ts";
 import { ensureToken, isToken } from "./token.ts";
 
 /** Who may call a route, besides the holder of the API's token. */
@@ -17,20 +17,20 @@ export class Gate {
   readonly tokenFile: string;
   readonly #token: string;
   readonly #metricsToken: string;
-  readonly #site: Site;
+  readonly #ownNames: OwnNames;
   readonly #localCallers: LocalCallers | undefined;
 
-  constructor(stateDir: string, site: Site, dev: boolean) {
+  constructor(stateDir: string, ownNames: OwnNames, dev: boolean) {
     this.tokenFile = join(stateDir, TOKEN_FILE);
     this.#token = ensureToken(this.tokenFile);
     this.#metricsToken = ensureToken(join(stateDir, METRICS_TOKEN_FILE));
-    this.#site = site;
-    this.#localCallers = dev && site.loopbackOnly ? new LocalCallers() : undefined;
+    this.#ownNames = ownNames;
+    this.#localCallers = dev && ownNames.loopbackOnly ? new LocalCallers() : undefined;
   }
 
   /** Rejects unless the caller may go on. */
   async admit(request: IncomingMessage, audience: Audience | undefined): Promise<void> {
-    checkSite(request.headers, this.#site);
+    checkOrigin(request.headers, this.#ownNames);
     if (audience === "anyone") return;
     const offered = offeredToken(request);
     if (offered) {

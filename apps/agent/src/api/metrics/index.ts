@@ -2,7 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import type { Output } from "../../access/stream.ts";
 import { isTerminal } from "../../model/allocation.ts";
 import { taskReports } from "../../wire/task-report.ts";
-import type { Agent } from "../route.ts";
+import type { ApiContext } from "../route.ts";
 import type { Family, Labels } from "./family.ts";
 import { nodeMetrics } from "./node-metrics.ts";
 import { taskMetrics } from "./task-metrics.ts";
@@ -10,7 +10,7 @@ import { taskMetrics } from "./task-metrics.ts";
 export const PROMETHEUS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
 /** Everything is read at the scrape, so no series outlives its allocation and an idle agent measures nothing. */
-export async function collectMetrics(agent: Agent): Promise<Family[]> {
+export async function collectMetrics(agent: ApiContext): Promise<Family[]> {
   const all = agent.runner.list();
   const live = all.filter(({ state }) => !isTerminal(state.ClientStatus));
   const [host, usages] = await Promise.all([agent.host.read(), agent.usage.readAll(live)]);

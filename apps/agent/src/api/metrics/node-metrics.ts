@@ -1,7 +1,7 @@
 import type { WireHostStats } from "../../access/host-stats.ts";
 import { isTerminal } from "../../model/allocation.ts";
 import { VERSION } from "../../util/version.ts";
-import type { Agent } from "../route.ts";
+import type { ApiContext } from "../route.ts";
 import { type Definition, type Family, measure } from "./family.ts";
 
 const HOST: readonly Definition<WireHostStats>[] = [
@@ -28,7 +28,7 @@ const DISK: readonly Definition<WireHostStats["AllocDirStats"]>[] = [
   ["inodes_percent", "gauge", "Inodes in use, in percent.", (disk) => disk.InodesUsedPercent],
 ];
 
-export function nodeMetrics(agent: Agent, host: WireHostStats): Family[] {
+export function nodeMetrics(agent: ApiContext, host: WireHostStats): Family[] {
   const { node } = agent;
   const labels = {
     datacenter: node.Datacenter,
@@ -51,7 +51,7 @@ export function nodeMetrics(agent: Agent, host: WireHostStats): Family[] {
   ];
 }
 
-function capacity({ runner, node: { resources } }: Agent): Definition<unknown>[] {
+function capacity({ runner, node: { resources } }: ApiContext): Definition<unknown>[] {
   const all = runner.list();
   const live = all.filter(({ state }) => !isTerminal(state.ClientStatus));
   const running = live.filter(({ state }) => state.ClientStatus === "running");

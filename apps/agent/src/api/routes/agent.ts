@@ -1,5 +1,5 @@
 import { VERSION } from "../../util/version.ts";
-import { type Agent, type Call, type Route, Streamed } from "../route.ts";
+import { type ApiContext, type Call, type Route, Streamed } from "../route.ts";
 
 export const agentRoutes: readonly Route[] = [
   { method: "GET", path: "agent/health", audience: "anyone", handle: ({ agent }) => health(agent) },
@@ -10,17 +10,17 @@ export const agentRoutes: readonly Route[] = [
 ];
 
 /** The API listens only once the agent can run tasks, so an answer is the proof of health. */
-function health(agent: Agent): object {
+function health(agent: ApiContext): object {
   const ok = { ok: true, message: "ok" };
   return agent.scheduler ? { client: ok, server: ok } : { client: ok };
 }
 
-function endpointOf({ listening }: Agent): string {
+function endpointOf({ listening }: ApiContext): string {
   return `${listening.address}:${listening.port}`;
 }
 
 /** Settings are named one by one, so that no secret among them is ever sent. */
-function describeSelf(agent: Agent): object {
+function describeSelf(agent: ApiContext): object {
   const { node, config, listening, cgroups } = agent;
   return {
     config: {

@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Deployment, PlacedAllocation } from "../../model/records.ts";
+import type { Deployment, PlacedAllocation } from "../../model/scheduler-records.ts";
 import { allocationStub } from "../../wire/allocation.ts";
 import { jobStub, scaleStatus, wireSummary } from "../../wire/job.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";

@@ -1,6 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import { AccessError } from "../../model/access-error.ts";
-import type { JobRef } from "../../model/records.ts";
+import type { JobRef } from "../../model/scheduler-records.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
 import type { Call } from "../route.ts";

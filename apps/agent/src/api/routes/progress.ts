@@ -1,4 +1,4 @@
-import type { Evaluation, PlacedAllocation } from "../../model/records.ts";
+import type { Evaluation, PlacedAllocation } from "../../model/scheduler-records.ts";
 import { allocationStub } from "../../wire/allocation.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";

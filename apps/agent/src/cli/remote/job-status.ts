@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { JobSummary } from "../../model/records.ts";
+import type { JobSummary } from "../../model/scheduler-records.ts";
 import type { AllocationStub } from "../../wire/allocation.ts";
 import type { JobStub } from "../../wire/job.ts";
 import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";

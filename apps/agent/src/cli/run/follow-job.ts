@@ -3,7 +3,7 @@ import { UserError } from "../../model/errors.ts";
 import { formatDuration } from "../../model/units.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
-import { Latch } from "../../util/waiting.ts";
+import { Latch } from "../../util/latch.ts";
 import type { Outcome, Printer } from "./printers.ts";
 
 const STOP_SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGPIPE"];

@@ -1,7 +1,7 @@
 import type { Rights } from "../../acl/policy.ts";
 import { AccessError } from "../../model/access-error.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Link } from "./link.ts";
+import type { ServerConnection } from "./server-connection.ts";
 
 export interface Caller {
   /** For the log: a token's accessor, never its secret. */
@@ -33,9 +33,9 @@ export const PERMISSION_DENIED = "Permission denied";
  * Asks the server about every request. Nothing is cached, so a revoked token ends at once, and the node's own `acl`
  * setting plays no part, so that leaving it out opens no door.
  */
-export function createAuthorizer(link: Pick<Link, "call">): Authorize {
+export function createAuthorizer(server: Pick<ServerConnection, "call">): Authorize {
   return async (AuthToken) => {
-    const ask: Ask = (method, args) => link.call(method, { ...args, AuthToken, AllowStale: true });
+    const ask: Ask = (method, args) => server.call(method, { ...args, AuthToken, AllowStale: true });
     try {
       return await resolve(ask);
     } catch (error) {

@@ -2,7 +2,7 @@ import type { Release } from "@cgwarden/core";
 import { type Allocation, isTerminal } from "../../model/allocation.ts";
 import { toMilliseconds } from "../../model/units.ts";
 import type { NodeContext } from "../../ports/context.ts";
-import type { Placements } from "./placements.ts";
+import type { AssignedAllocations } from "./assigned-allocations.ts";
 
 export interface DisconnectWatch {
   /** A server has answered a heartbeat, and wants the next in `nextInMs`. */
@@ -17,18 +17,18 @@ const CHECK_EVERY_MS = 1000;
 /** Stops each allocation whose group sets `stop_on_client_after`, once a heartbeat is that long overdue. */
 export function stopWhenDisconnected(
   { clock, log, runner }: Pick<NodeContext, "clock" | "log" | "runner">,
-  placements: Pick<Placements, "all" | "stop">,
+  assigned: Pick<AssignedAllocations, "all" | "stop">,
 ): DisconnectWatch {
   let cancel: Release = () => {};
   const noteContact = (nextInMs: number): void => {
     const dueAtMs = clock.now() + nextInMs;
     const check = (): void => {
-      for (const allocation of placements.all()) {
+      for (const allocation of assigned.all()) {
         const running = runner.get(allocation.ID);
         if (running?.allocation.DesiredStatus !== "run" || isTerminal(running.state.ClientStatus)) continue;
         if (clock.now() - dueAtMs < patienceMs(allocation)) continue;
         log.warn("Stopping an allocation, as its job asks when no server answers", { id: allocation.ID });
-        placements.stop(allocation.ID);
+        assigned.stop(allocation.ID);
       }
       cancel = clock.after(CHECK_EVERY_MS, check);
     };

@@ -6,20 +6,20 @@ import { AccessError } from "../../model/access-error.ts";
 import { mhzPerCore } from "../../model/local-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { toWireAllocationStats } from "../../wire/allocation-stats.ts";
+import type { AssignedAllocations } from "./assigned-allocations.ts";
 import type { Authorize } from "./authorize.ts";
 import type { Credentials } from "./credentials.ts";
-import type { Placements } from "./placements.ts";
 import { createGuard, text } from "./requests.ts";
 import { createStreams } from "./streams.ts";
 
 interface Parts {
-  readonly placements: Placements;
+  readonly assigned: AssignedAllocations;
   readonly credentials: Credentials;
   readonly authorize: Authorize;
 }
 
 /** What servers may ask of this node on behalf of their users, each with the right that Nomad's client demands. */
-export function createHandlers(context: NodeContext, { placements, credentials, authorize }: Parts): Handlers {
+export function createHandlers(context: NodeContext, { assigned, credentials, authorize }: Parts): Handlers {
   const { node, runner, dataDir, log } = context;
   const guard = createGuard(runner, authorize);
   const coreMhz = mhzPerCore(node.resources);
@@ -46,13 +46,13 @@ export function createHandlers(context: NodeContext, { placements, credentials, 
     },
     async "Allocations.GarbageCollect"(args) {
       const { ID } = (await guard.allocation(args, "submit-job", "gc-allocation")).running.allocation;
-      if (!placements.settled().includes(ID)) throw new AccessError(400, "The allocation has not ended");
-      await placements.collect(ID);
+      if (!assigned.settled().includes(ID)) throw new AccessError(400, "The allocation has not ended");
+      await assigned.collect(ID);
       return {};
     },
     async "Allocations.GarbageCollectAll"(args) {
       await guard.node(args, "write");
-      for (const id of placements.settled()) await placements.collect(id);
+      for (const id of assigned.settled()) await assigned.collect(id);
       return {};
     },
     async "FileSystem.List"(args) {

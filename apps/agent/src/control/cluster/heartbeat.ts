@@ -3,9 +3,9 @@ import { RemoteError } from "@cgwarden/nomad-rpc";
 import { toMilliseconds } from "../../model/units.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import type { Credentials } from "./credentials.ts";
-import { backoffMs, type Link } from "./link.ts";
 import type { Membership } from "./membership.ts";
 import { nodeRecord } from "./node-record.ts";
+import { backoffMs, type ServerConnection } from "./server-connection.ts";
 
 interface NodeUpdate {
   readonly HeartbeatTTL?: number;
@@ -19,12 +19,16 @@ const SHORTEST_INTERVAL_MS = 250;
 /** One refusal is usual during an election, and not worth the open log and exec streams. */
 const REFUSALS_TOLERATED = 1;
 
-export async function register({ node, clock }: NodeContext, link: Link, credentials: Credentials): Promise<void> {
+export async function register(
+  { node, clock }: NodeContext,
+  server: ServerConnection,
+  credentials: Credentials,
+): Promise<void> {
   const Node = nodeRecord(node, credentials.secretId, new Date(clock.now()));
   let refusal: unknown;
   for (const AuthToken of credentials.registrationTokens) {
     try {
-      const reply = await link.call<NodeUpdate>("Node.Register", { Node, AuthToken }, TIMEOUT_MS);
+      const reply = await server.call<NodeUpdate>("Node.Register", { Node, AuthToken }, TIMEOUT_MS);
       return credentials.registered(AuthToken, reply.SignedIdentity);
     } catch (error) {
       if (!(error instanceof RemoteError && error.message.includes("Permission denied"))) throw error;
@@ -37,15 +41,15 @@ export async function register({ node, clock }: NodeContext, link: Link, credent
 /** Tells the servers that the node is ready, at half the interval that they ask for. */
 export class Heartbeat {
   readonly #context: NodeContext;
-  readonly #link: Link;
+  readonly #server: ServerConnection;
   readonly #membership: Membership;
   #pause = new AbortController();
 
-  constructor(context: NodeContext, link: Link, membership: Membership) {
+  constructor(context: NodeContext, server: ServerConnection, membership: Membership) {
     this.#context = context;
-    this.#link = link;
+    this.#server = server;
     this.#membership = membership;
-    link.signal.addEventListener("abort", () => this.beatNow());
+    server.signal.addEventListener("abort", () => this.beatNow());
   }
 
   beatNow(): void {
@@ -58,9 +62,9 @@ export class Heartbeat {
     this.beatNow();
   }
 
-  /** Returns when the link ends, and throws when the server should be given up. */
+  /** Returns when the connection ends, and throws when the server should be given up. */
   async run(): Promise<void> {
-    for (let refusals = 0; !this.#link.signal.aborted; ) {
+    for (let refusals = 0; !this.#server.signal.aborted; ) {
       this.#pause = new AbortController();
       let pauseMs: number;
       try {
@@ -77,7 +81,7 @@ export class Heartbeat {
   async #beat(Status: "ready" | "initializing"): Promise<number> {
     const { credentials, servers, onHeartbeat } = this.#membership;
     const status = { NodeID: this.#context.node.ID, Status, ForceIdentityRenewal: credentials.wantsRenewal };
-    const reply = await this.#link.call<NodeUpdate>("Node.UpdateStatus", status, TIMEOUT_MS);
+    const reply = await this.#server.call<NodeUpdate>("Node.UpdateStatus", status, TIMEOUT_MS);
     credentials.renewed(reply.SignedIdentity);
     servers.discover((reply.Servers ?? []).map((server) => server.RPCAdvertiseAddr));
     const nextInMs = Math.max(SHORTEST_INTERVAL_MS, toMilliseconds(reply.HeartbeatTTL) / 2);

@@ -1,13 +1,13 @@
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
+import { AssignedAllocations } from "./assigned-allocations.ts";
 import { createAuthorizer } from "./authorize.ts";
 import { Credentials } from "./credentials.ts";
 import { stopWhenDisconnected } from "./disconnect.ts";
 import { createHandlers } from "./handlers.ts";
 import { stayJoined } from "./membership.ts";
-import { Placements } from "./placements.ts";
-import { Reporter } from "./reporter.ts";
 import { ServerList } from "./server-list.ts";
+import { StatusSender } from "./status-sender.ts";
 import { readTls } from "./tls.ts";
 import { watchAllocations } from "./watch.ts";
 
@@ -17,25 +17,25 @@ export async function joinCluster(context: NodeContext): Promise<{ close(): Prom
   // A mistake in these files should stop the start, not fail every connection.
   readTls(config);
   const credentials = await Credentials.load(context);
-  const placements = new Placements(context);
-  const reporter = new Reporter(context, placements);
-  const stopListening = runner.onState((id, state) => reporter.note(id, state));
-  await placements.restore();
+  const assigned = new AssignedAllocations(context);
+  const statuses = new StatusSender(context, assigned);
+  const stopListening = runner.onState((id, state) => statuses.note(id, state));
+  await assigned.restore();
 
   const closing = new AbortController();
-  const disconnect = stopWhenDisconnected(context, placements);
+  const disconnect = stopWhenDisconnected(context, assigned);
   const membership = stayJoined(context, {
     credentials,
     servers: new ServerList(context),
     signal: closing.signal,
-    handlers: (link) => createHandlers(context, { placements, credentials, authorize: createAuthorizer(link) }),
+    handlers: (server) => createHandlers(context, { assigned, credentials, authorize: createAuthorizer(server) }),
     onHeartbeat: disconnect.noteContact,
-    async work(link, heartbeat) {
+    async work(server, heartbeat) {
       let reporting: Promise<void> | undefined;
       // Reports wait for the first reconciliation, or a replaced allocation would be reported as running.
-      await watchAllocations(context, link, placements, (stale) => {
-        for (const id of stale) reporter.repeat(id);
-        reporting ??= reporter.run(link, heartbeat);
+      await watchAllocations(context, server, assigned, (stale) => {
+        for (const id of stale) statuses.repeat(id);
+        reporting ??= statuses.run(server, heartbeat);
       });
       await reporting;
     },
@@ -46,7 +46,7 @@ export async function joinCluster(context: NodeContext): Promise<{ close(): Prom
       closing.abort();
       disconnect.cancel();
       stopListening();
-      placements.close();
+      assigned.close();
       await membership;
     },
   };

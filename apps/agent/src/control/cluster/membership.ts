@@ -4,7 +4,7 @@ import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import type { Credentials } from "./credentials.ts";
 import { Heartbeat, register } from "./heartbeat.ts";
-import { backoffMs, type Link } from "./link.ts";
+import { backoffMs, type ServerConnection } from "./server-connection.ts";
 import { type ServerList, splitAddress } from "./server-list.ts";
 import { readTls } from "./tls.ts";
 
@@ -12,17 +12,17 @@ export interface Membership {
   readonly credentials: Credentials;
   readonly servers: ServerList;
   readonly signal: AbortSignal;
-  handlers(link: Link): Handlers;
+  handlers(server: ServerConnection): Handlers;
   onHeartbeat(nextInMs: number): void;
-  /** Runs on each link once the node is registered, until the link ends. */
-  work(link: Link, heartbeat: Heartbeat): Promise<void>;
+  /** Runs on each connection once the node is registered, until the connection ends. */
+  work(server: ServerConnection, heartbeat: Heartbeat): Promise<void>;
 }
 
 /** Short enough to try another server or two within the heartbeat's grace. */
 const CONNECT_TIMEOUT_MS = 5000;
 /** New leaders give nodes five minutes, but a partition that heals gives none. */
 const LONGEST_PAUSE_MS = 10_000;
-/** A link that ends sooner than this counts as a failure, so that a server that drops us is not hammered. */
+/** A connection that ends sooner than this counts as a failure, so that a server that drops us is not hammered. */
 const STEADY_MS = 5000;
 
 /** Keeps the node registered with one server or another until `signal` aborts. Tasks never depend on it. */
@@ -70,7 +70,7 @@ async function useServer(
   const end = (): void => ended.abort();
   let connection: Connection | undefined;
   let work: Promise<void> | undefined;
-  const link: Link = {
+  const server: ServerConnection = {
     signal: ended.signal,
     secretId: credentials.secretId,
     call: (method, args, timeoutMs) =>
@@ -86,13 +86,13 @@ async function useServer(
       tls: readTls(config),
       timeoutMs: CONNECT_TIMEOUT_MS,
       signal: ended.signal,
-      handlers: membership.handlers(link),
+      handlers: membership.handlers(server),
     });
     void connection.closed.then(end);
-    await register(context, link, credentials);
+    await register(context, server, credentials);
     onJoined();
-    const heartbeat = new Heartbeat(context, link, membership);
-    work = membership.work(link, heartbeat);
+    const heartbeat = new Heartbeat(context, server, membership);
+    work = membership.work(server, heartbeat);
     await heartbeat.run();
     return await connection.closed;
   } catch (error) {

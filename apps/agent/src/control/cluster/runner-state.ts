@@ -1,7 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
 import { countAllocations } from "../../model/job-summary.ts";
-import type { JobRef, PlacedAllocation } from "../../model/records.ts";
-import { jobKey, newestFirst } from "../../model/records.ts";
+import type { JobRef, PlacedAllocation } from "../../model/scheduler-records.ts";
+import { jobKey, newestFirst } from "../../model/scheduler-records.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { SchedulerState, Topic } from "../../ports/scheduler.ts";

@@ -1,7 +1,7 @@
 import type { NodeContext } from "../../ports/context.ts";
-import { type Link, repeatOn } from "./link.ts";
-import type { Placements } from "./placements.ts";
+import type { AssignedAllocations } from "./assigned-allocations.ts";
 import type { ServerAllocation } from "./server-allocation.ts";
+import { repeatOn, type ServerConnection } from "./server-connection.ts";
 
 interface Listing {
   readonly Index: number;
@@ -16,36 +16,36 @@ const FETCHED_AT_ONCE = 25;
 /** Follows the servers' list of this node's allocations. `onReconciled` gets those whose status they have wrong. */
 export function watchAllocations(
   context: NodeContext,
-  link: Link,
-  placements: Placements,
+  server: ServerConnection,
+  assigned: AssignedAllocations,
   onReconciled: (stale: readonly string[]) => void,
 ): Promise<void> {
   let index = 0;
-  return repeatOn(link, context, "get this node's allocations", async () => {
+  return repeatOn(server, context, "get this node's allocations", async () => {
     const query = {
       NodeID: context.node.ID,
-      SecretID: link.secretId,
+      SecretID: server.secretId,
       MinQueryIndex: index,
       MaxQueryTime: BLOCK_MS * 1e6,
       // An allocation that is missing from a list gets stopped, so a list must never be older than the last one.
       AllowStale: index > 0,
     };
-    const listing = await link.call<Listing>("Node.GetClientAllocs", query, BLOCK_MS * 1.5);
+    const listing = await server.call<Listing>("Node.GetClientAllocs", query, BLOCK_MS * 1.5);
     if (!(listing.Index > index)) return;
     const listed = listing.Allocs ?? {};
-    const changed = Object.keys(listed).filter((id) => placements.isBehind(id, listed[id] ?? 0));
-    const stale = await placements.reconcile(new Set(Object.keys(listed)), await fetchAll(link, changed));
+    const changed = Object.keys(listed).filter((id) => assigned.isBehind(id, listed[id] ?? 0));
+    const stale = await assigned.reconcile(new Set(Object.keys(listed)), await fetchAll(server, changed));
     index = listing.Index;
     onReconciled(stale);
   });
 }
 
 /** The leader answers these, so they are no older than the list. One that was collected meanwhile is left out. */
-async function fetchAll(link: Link, ids: readonly string[]): Promise<ServerAllocation[]> {
+async function fetchAll(server: ServerConnection, ids: readonly string[]): Promise<ServerAllocation[]> {
   const fetched: ServerAllocation[] = [];
   for (let start = 0; start < ids.length; start += FETCHED_AT_ONCE) {
     const AllocIDs = ids.slice(start, start + FETCHED_AT_ONCE);
-    const reply = await link.call<{ Allocs?: ServerAllocation[] | null }>("Alloc.GetAllocs", { AllocIDs });
+    const reply = await server.call<{ Allocs?: ServerAllocation[] | null }>("Alloc.GetAllocs", { AllocIDs });
     fetched.push(...(reply.Allocs ?? []));
   }
   return fetched;

@@ -1,8 +1,8 @@
 import type { Release } from "@cgwarden/core";
 import { type Job, validateJob } from "@cgwarden/jobspec";
 import { UserError } from "../../model/errors.ts";
-import type { JobRef, PlacedAllocation } from "../../model/records.ts";
-import { jobKey } from "../../model/records.ts";
+import type { JobRef, PlacedAllocation } from "../../model/scheduler-records.ts";
+import { jobKey } from "../../model/scheduler-records.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type {
   JobProgress,
@@ -17,6 +17,7 @@ import type {
 } from "../../ports/scheduler.ts";
 import type { Store } from "../../ports/store.ts";
 import { Indexes } from "../../util/indexes.ts";
+import { Listeners } from "../../util/listeners.ts";
 import { type Evaluated, evaluateWaiting } from "./apply/evaluate.ts";
 import { failuresOf } from "./apply/evaluations.ts";
 import { deregister, drain, register, scale, scaledJob, stopAllocation } from "./apply/requests.ts";
@@ -48,7 +49,7 @@ export class LocalScheduler implements Scheduler {
   readonly #transactions: Transactions;
   readonly #reactor: Reactor;
   readonly #collector: Collector;
-  readonly #listeners = new Set<(job: JobRef) => void>();
+  readonly #listeners = new Listeners<[job: JobRef]>();
   #unsubscribe: Release | undefined;
   #closed = false;
 
@@ -124,8 +125,7 @@ export class LocalScheduler implements Scheduler {
   }
 
   onChange(listener: (job: JobRef) => void): Release {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#listeners.add((job) => this.#guarded(() => listener(job)));
   }
 
   drain(): Promise<void> {
@@ -160,18 +160,11 @@ export class LocalScheduler implements Scheduler {
   }
 
   #committed(edits: readonly Edit[]): void {
-    const { world, runner, onError } = this.#parts;
+    const { world, runner } = this.#parts;
     const { tables } = world;
-    const guarded = (call: () => void): void => {
-      try {
-        call();
-      } catch (error) {
-        onError(error);
-      }
-    };
     for (const id of new Set(edits.filter(concernsRunner).map(({ key }) => key))) {
       const allocation = tables.all.allocations.get(id);
-      if (allocation && !hasEnded(allocation)) guarded(() => runner.apply(allocation));
+      if (allocation && !hasEnded(allocation)) this.#guarded(() => runner.apply(allocation));
     }
     const topics = new Set<Topic>();
     const jobs = new Map<string, JobRef>();
@@ -184,8 +177,14 @@ export class LocalScheduler implements Scheduler {
     if (topics.has("allocations")) topics.add("jobs");
     this.#indexes.advance(tables.index, topics);
     this.#collector.notice();
-    for (const { Namespace, JobID } of jobs.values()) {
-      for (const listener of this.#listeners) guarded(() => listener({ Namespace, JobID }));
+    for (const { Namespace, JobID } of jobs.values()) this.#listeners.notify({ Namespace, JobID });
+  }
+
+  #guarded(call: () => void): void {
+    try {
+      call();
+    } catch (error) {
+      this.#parts.onError(error);
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Release } from "@cgwarden/core";
 import type { AllocationState } from "../../model/allocation.ts";
-import type { JobRef } from "../../model/records.ts";
-import { jobKey } from "../../model/records.ts";
+import type { JobRef } from "../../model/scheduler-records.ts";
+import { jobKey } from "../../model/scheduler-records.ts";
 import { evaluateJob, evaluateWaiting } from "./apply/evaluate.ts";
 import { recordState } from "./apply/requests.ts";
 import type { World } from "./apply/world.ts";

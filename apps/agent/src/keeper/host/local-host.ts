@@ -1,5 +1,6 @@
 import type { Release } from "@cgwarden/core";
 import type { TaskHost, TaskLaunch } from "../../ports/task-host.ts";
+import { Listeners } from "../../util/listeners.ts";
 import { adoptRun, findUnrecorded } from "./adopt-run.ts";
 import type { Journal } from "./journal.ts";
 import type { StreamName } from "./logs/pipes.ts";
@@ -19,8 +20,8 @@ export class LocalHost implements TaskHost {
   readonly #possibleLosses = new Map<string, string>();
   /** Runs whose record is incomplete, so that only this process knows their exit. */
   readonly #unrecorded = new Set<string>();
-  readonly #listeners = new Set<(id: string, message: string) => void>();
-  readonly #outputListeners = new Set<OutputListener>();
+  readonly #listeners = new Listeners<[id: string, message: string]>();
+  readonly #outputListeners = new Listeners<Parameters<OutputListener>>();
 
   constructor(journal?: Journal) {
     this.#journal = journal;
@@ -64,7 +65,7 @@ export class LocalHost implements TaskHost {
     if (run !== undefined) run.task = task;
     const loss = this.#possibleLosses.get(id);
     this.#possibleLosses.delete(id);
-    if (loss !== undefined && !wasOutputHeld) this.#notify(id, loss);
+    if (loss !== undefined && !wasOutputHeld) this.#listeners.notify(id, loss);
     return run;
   }
 
@@ -81,14 +82,12 @@ export class LocalHost implements TaskHost {
   }
 
   onNotice(listener: (id: string, message: string) => void): Release {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
   }
 
   /** Hands over the output of the runs that start from now on. It still goes to their log files too. */
   onOutput(listener: OutputListener): Release {
-    this.#outputListeners.add(listener);
-    return () => this.#outputListeners.delete(listener);
+    return this.#outputListeners.add(listener);
   }
 
   async close(): Promise<void> {
@@ -131,10 +130,8 @@ export class LocalHost implements TaskHost {
 
   /** With no listener the bytes need not pass through this process at all. */
   #tapFor(task: TaskLaunch): RunContext["onOutput"] {
-    if (this.#outputListeners.size === 0) return undefined;
-    return (stream, bytes) => {
-      for (const listener of this.#outputListeners) listener(task, stream, bytes);
-    };
+    if (this.#outputListeners.isEmpty) return undefined;
+    return (stream, bytes) => this.#outputListeners.notify(task, stream, bytes);
   }
 
   #contextFor(id: string): RunContext {
@@ -147,10 +144,10 @@ export class LocalHost implements TaskHost {
         } catch (error) {
           // With the folder removed, no agent can ever come to ask.
           if ((error as NodeJS.ErrnoException).code !== "ENOENT") this.#unrecorded.add(id);
-          this.#notify(id, `the keeper holds this run's state in memory only: ${(error as Error).message}`);
+          this.#listeners.notify(id, `the keeper holds this run's state in memory only: ${(error as Error).message}`);
         }
       },
-      notify: (message) => this.#notify(id, message),
+      notify: (message) => this.#listeners.notify(id, message),
       forget: () => this.#forget(id),
     };
   }
@@ -160,9 +157,5 @@ export class LocalHost implements TaskHost {
     this.#unrecorded.delete(id);
     this.#possibleLosses.delete(id);
     this.#journal?.remove(id);
-  }
-
-  #notify(id: string, message: string): void {
-    for (const listener of this.#listeners) listener(id, message);
   }
 }

@@ -17,6 +17,6 @@ const PASSING = new Set([
 ]);
 
 /** Whether starting again could go better. A missing command or an impossible limit would only fail again. */
-export function mayPass(error: unknown): boolean {
+export function isRetryable(error: unknown): boolean {
   return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(errnoOf(error) ?? "");
 }

@@ -3,14 +3,15 @@ import type { TaskEvent, TaskState } from "../../model/allocation.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { PlacedTask } from "../../model/placed-task.ts";
 import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
-import { Latch, waitUpTo } from "../../util/waiting.ts";
+import { Latch } from "../../util/latch.ts";
+import { waitUpTo } from "../../util/waiting.ts";
 import type { RunnerContext } from "../options.ts";
 import type { TaskRecord } from "../state/record.ts";
 import { BEFORE_START_MS, type RecordWriter } from "../state/record-writer.ts";
 import { type EventDraft, events } from "../state/task-events.ts";
 import { recordEvent } from "../state/task-journal.ts";
 import { decideRestart, runsToCompletion } from "./restart-policy.ts";
-import { mayPass } from "./start-failure.ts";
+import { isRetryable } from "./start-failure.ts";
 import { TaskStopper } from "./task-stopper.ts";
 import { TaskWorkload } from "./task-workload.ts";
 
@@ -184,7 +185,7 @@ export class TaskRunner {
       return await this.workload.start(launch);
     } catch (error) {
       this.emit(describe(messageOf(error)));
-      if (mayPass(error)) this.#applyPolicy();
+      if (isRetryable(error)) this.#applyPolicy();
       else this.#giveUp("Error was unrecoverable");
       return undefined;
     }

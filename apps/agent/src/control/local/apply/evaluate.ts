@@ -1,9 +1,9 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Deployment, Evaluation, JobRef } from "../../../model/records.ts";
+import type { Deployment, Evaluation, JobRef } from "../../../model/scheduler-records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
+import type { NodeUsage } from "../plan/free-resources.ts";
 import { hasEnded, isBatch, type Plan } from "../plan/plan.ts";
 import { planJob } from "../plan/plan-job.ts";
-import type { RoomSource } from "../plan/room.ts";
 import type { JobHead } from "../state/tables.ts";
 import { queuedOf, recordEvaluations } from "./evaluations.ts";
 import { addVersion, advanceDeployment, currentDeployment, refOf } from "./versions.ts";
@@ -14,7 +14,7 @@ export interface Evaluated {
   readonly evaluation: Evaluation | undefined;
 }
 
-function roomOf({ tables, node, foreign, random }: World): RoomSource {
+function usageOf({ tables, node, foreign, random }: World): NodeUsage {
   return { held: tables.held, wanted: tables.wanted, resources: node.resources, foreign, random };
 }
 
@@ -31,7 +31,15 @@ export function evaluate(world: World, start: JobHead, trigger?: string): Evalua
   const deployment = currentDeployment(world, start);
   const running = deployment?.Status === "running" ? deployment : undefined;
   const allocations = [...tables.of(start).allocations.values()];
-  const plan = planJob({ job, allocations, deployment, node, resolve, room: roomOf(world), nowMs: world.clock.now() });
+  const plan = planJob({
+    job,
+    allocations,
+    deployment,
+    node,
+    resolve,
+    usage: usageOf(world),
+    nowMs: world.clock.now(),
+  });
   const evaluation = recordEvaluations(world, job, plan, { trigger, DeploymentID: running?.ID });
   applyPlan(world, job, plan, evaluation?.ID ?? "", running);
   recordProgress(world, start, plan, advanceDeployment(world, start).deadlineMs);
@@ -49,9 +57,9 @@ export function evaluateJob(world: World, job: JobRef): void {
  */
 export function evaluateWaiting(world: World): JobRef[] {
   const { tables } = world;
-  const room = roomOf(world);
+  const usage = usageOf(world);
   const mayFit = (head: JobHead): boolean =>
-    head.deferred || head.awaited.some((demand) => !tables.held.shortage(demand, room));
+    head.deferred || head.awaited.some((demand) => !tables.held.shortage(demand, usage));
   const priority = (head: JobHead): number => tables.version(head).job.Priority;
   const candidates = [...tables.waiting.values()].filter(mayFit);
   candidates.sort(

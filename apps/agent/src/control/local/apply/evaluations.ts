@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Evaluation, PlacementFailure } from "../../../model/records.ts";
+import type { Evaluation, PlacementFailure } from "../../../model/scheduler-records.ts";
 import type { Plan } from "../plan/plan.ts";
 import { refOf } from "./versions.ts";
 import { amend, stamp, type World } from "./world.ts";

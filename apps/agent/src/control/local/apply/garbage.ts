@@ -1,5 +1,5 @@
-import type { PlacedAllocation, Stamped } from "../../../model/records.ts";
-import { newestFirst } from "../../../model/records.ts";
+import type { PlacedAllocation, Stamped } from "../../../model/scheduler-records.ts";
+import { newestFirst } from "../../../model/scheduler-records.ts";
 import type { JobHead, TableName, Tables } from "../state/tables.ts";
 import { versionsOf } from "../state/view.ts";
 import { isOpen } from "./evaluations.ts";

@@ -1,7 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { AllocationState } from "../../../model/allocation.ts";
 import { NotFoundError, UserError } from "../../../model/errors.ts";
-import type { JobRef, PlacedAllocation } from "../../../model/records.ts";
+import type { JobRef, PlacedAllocation } from "../../../model/scheduler-records.ts";
 import type { RegisterOptions, ScaleRequest, StopOptions } from "../../../ports/scheduler.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { hasEnded, isSystem, STOP_REASONS } from "../plan/plan.ts";

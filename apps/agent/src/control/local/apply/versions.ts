@@ -1,5 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Deployment, JobRef, JobVersion } from "../../../model/records.ts";
+import type { Deployment, JobRef, JobVersion } from "../../../model/scheduler-records.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { judgeRollout, rolloutGroups } from "../plan/rollout.ts";
 import type { JobHead } from "../state/tables.ts";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Clock } from "@cgwarden/core";
 import type { Resolver } from "@cgwarden/jobspec";
 import type { LocalNode } from "../../../model/local-node.ts";
-import type { Stamped } from "../../../model/records.ts";
+import type { Stamped } from "../../../model/scheduler-records.ts";
 import type { ForeignCores } from "../plan/usage.ts";
 import type { Rows, Tables } from "../state/tables.ts";
 

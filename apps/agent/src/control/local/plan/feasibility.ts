@@ -1,7 +1,8 @@
 import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
 import { describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
 import type { LocalNode } from "../../../model/local-node.ts";
-import type { PlacementFailure } from "../../../model/records.ts";
+import type { PlacementFailure } from "../../../model/scheduler-records.ts";
+import { matchesPattern } from "../../../util/pattern.ts";
 import type { Shortage } from "./usage.ts";
 
 /** Why the node is the wrong one, however empty it is. */
@@ -11,20 +12,6 @@ export type Mismatch =
 
 function unmet(constraint: string, detail = ""): Mismatch {
   return { filter: "constraint", constraint, reason: `the node does not meet the constraint ${constraint}${detail}` };
-}
-
-function matchesPattern(pattern: string, name: string): boolean {
-  const [head = "", ...rest] = pattern.split("*");
-  const tail = rest.pop();
-  if (tail === undefined) return pattern === name;
-  if (!name.startsWith(head)) return false;
-  let position = head.length;
-  for (const part of rest) {
-    const found = name.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return name.slice(position).endsWith(tail);
 }
 
 export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolve: Resolver): Mismatch | undefined {

@@ -1,9 +1,10 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
 import { groupOf } from "../../../model/placed-task.ts";
-import type { PlacedAllocation, Reschedule } from "../../../model/records.ts";
+import type { PlacedAllocation, Reschedule } from "../../../model/scheduler-records.ts";
 import { type ChangeKind, classifyChange } from "./compare.ts";
 import { allocationDemand, type Demand, groupDemand, NO_DEMAND, resourcesOf, withPorts } from "./demand.ts";
 import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
+import type { FreeResources } from "./free-resources.ts";
 import {
   type GroupPlan,
   hasEnded,
@@ -15,7 +16,6 @@ import {
   slotName,
 } from "./plan.ts";
 import { extendHistory, rescheduleDelay } from "./reschedule.ts";
-import type { Room } from "./room.ts";
 import type { Shortage } from "./usage.ts";
 
 export interface Slots {
@@ -29,7 +29,7 @@ export interface Slots {
 /** What the groups of one job plan into together. */
 interface Shared {
   readonly plan: Plan;
-  readonly room: Room;
+  readonly free: FreeResources;
   /** The job's allocations that run or will, for `distinct_*`. */
   readonly census: { live: number };
 }
@@ -118,8 +118,8 @@ export class GroupPlanner {
   ): "now" | "soon" | Shortage {
     const { job, node } = this.#input;
     const { group } = this.#slots;
-    const { plan, room } = this.#shared;
-    const ports = room.place(group, this.#demand);
+    const { plan, free } = this.#shared;
+    const ports = free.place(group, this.#demand);
     if (ports === "soon") {
       this.#queued++;
       plan.deferred = true;
@@ -133,7 +133,7 @@ export class GroupPlanner {
   #update(index: number, holder: PlacedAllocation): void {
     const { job, node } = this.#input;
     const { group } = this.#slots;
-    const { plan, room } = this.#shared;
+    const { plan, free } = this.#shared;
     const kind = this.#kinds.get(holder.Job) ?? classifyChange(holder.Job, groupOf(holder), job, group);
     this.#kinds.set(holder.Job, kind);
     this.#changes[kind === "destructive" ? "DestructiveUpdate" : "InPlaceUpdate"]++;
@@ -144,12 +144,12 @@ export class GroupPlanner {
     const mismatch = this.#mismatch(1);
     if (mismatch) this.#refuse(mismatch, NO_DEMAND);
     else if (kind === "destructive") {
-      const shortage = room.makeWay(present, this.#demand);
+      const shortage = free.makeWay(present, this.#demand);
       if (shortage) this.#refuse(shortage, NO_DEMAND);
       else this.#replaceLive(index, holder);
     } else {
       const { Ports } = holder.AllocatedResources.Shared;
-      const fit = room.resize(present, withPorts(this.#demand, Ports));
+      const fit = free.resize(present, withPorts(this.#demand, Ports));
       if (fit === "now")
         plan.updates.push({ allocation: holder, resources: resourcesOf(group, node.resources, Ports) });
       else if (fit === "soon") plan.deferred = true;

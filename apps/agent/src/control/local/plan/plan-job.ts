@@ -1,9 +1,9 @@
-import type { PlacedAllocation } from "../../../model/records.ts";
+import type { PlacedAllocation } from "../../../model/scheduler-records.ts";
 import { allocationDemand } from "./demand.ts";
 import { findMismatch } from "./feasibility.ts";
+import { FreeResources } from "./free-resources.ts";
 import { hasEnded, isSystem, type Plan, type PlanInput, STOP_REASONS, slotIndex, wantedCount } from "./plan.ts";
 import { GroupPlanner, type Slots } from "./plan-group.ts";
-import { Room } from "./room.ts";
 
 /**
  * A group has one slot for each of its count. A slot's holder is its one allocation with the desired status `run`,
@@ -20,7 +20,7 @@ export function planJob(input: PlanInput): Plan {
     awaited: [],
     deferred: false,
   };
-  const room = new Room(input.room);
+  const free = new FreeResources(input.usage);
   const groups = new Map<string, Slots>();
   for (const group of job.TaskGroups) {
     const count = wantedCount(job, group);
@@ -41,13 +41,13 @@ export function planJob(input: PlanInput): Plan {
     } else {
       plan.stops.push({ allocation, description: STOP_REASONS.unneeded });
       if (hasEnded(allocation)) continue;
-      room.stop(allocationDemand(allocation, node.resources));
+      free.stop(allocationDemand(allocation, node.resources));
       stopped.set(allocation.TaskGroup, (stopped.get(allocation.TaskGroup) ?? 0) + 1);
     }
   }
 
   for (const [name, slots] of groups)
-    plan.groups.set(name, new GroupPlanner(input, slots, { plan, room, census }).run());
+    plan.groups.set(name, new GroupPlanner(input, slots, { plan, free, census }).run());
   for (const [name, Stop] of stopped) {
     const planned = plan.groups.get(name) ?? { queued: 0, changes: NO_CHANGES };
     plan.groups.set(name, { ...planned, changes: { ...planned.changes, Stop } });

@@ -1,10 +1,10 @@
 import type { Job, Resolver, TaskGroup } from "@cgwarden/jobspec";
 import { type AllocatedResources, isTerminal } from "../../../model/allocation.ts";
 import type { LocalNode } from "../../../model/local-node.ts";
-import type { Deployment, PlacedAllocation, PlacementFailure, Reschedule } from "../../../model/records.ts";
+import type { Deployment, PlacedAllocation, PlacementFailure, Reschedule } from "../../../model/scheduler-records.ts";
 import type { GroupUpdates } from "../../../ports/scheduler.ts";
 import type { Demand } from "./demand.ts";
-import type { RoomSource } from "./room.ts";
+import type { NodeUsage } from "./free-resources.ts";
 
 export interface PlanInput {
   readonly job: Job;
@@ -13,7 +13,7 @@ export interface PlanInput {
   readonly deployment: Deployment | undefined;
   readonly node: LocalNode;
   readonly resolve: Resolver;
-  readonly room: RoomSource;
+  readonly usage: NodeUsage;
   readonly nowMs: number;
 }
 

@@ -1,5 +1,5 @@
 import type { ReschedulePolicy } from "@cgwarden/jobspec";
-import type { Reschedule } from "../../../model/records.ts";
+import type { Reschedule } from "../../../model/scheduler-records.ts";
 import { toMilliseconds } from "../../../model/units.ts";
 
 /** The wait before replacing an allocation that failed at `failedAtMs`, or `undefined` if the policy is spent. */

@@ -1,6 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import { groupOf } from "../../../model/placed-task.ts";
-import type { Deployment, GroupDeployment, PlacedAllocation } from "../../../model/records.ts";
+import type { Deployment, GroupDeployment, PlacedAllocation } from "../../../model/scheduler-records.ts";
 import { toMilliseconds } from "../../../model/units.ts";
 import { hasEnded, healthIn, isBatch, wantedCount } from "./plan.ts";
 import { rescheduleDelay } from "./reschedule.ts";

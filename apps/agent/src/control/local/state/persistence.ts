@@ -1,4 +1,4 @@
-import type { Deployment, Evaluation, JobVersion, PlacedAllocation } from "../../../model/records.ts";
+import type { Deployment, Evaluation, JobVersion, PlacedAllocation } from "../../../model/scheduler-records.ts";
 import type { Change, Store } from "../../../ports/store.ts";
 import type { Edit, JobHead, Tables } from "./tables.ts";
 

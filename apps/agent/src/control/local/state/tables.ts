@@ -6,8 +6,8 @@ import type {
   JobVersion,
   PlacedAllocation,
   ScalingEvent,
-} from "../../../model/records.ts";
-import { jobKey } from "../../../model/records.ts";
+} from "../../../model/scheduler-records.ts";
+import { jobKey } from "../../../model/scheduler-records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
 import { allocationDemand, type Demand } from "../plan/demand.ts";
 import { hasEnded } from "../plan/plan.ts";

@@ -1,7 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
 import { countAllocations } from "../../../model/job-summary.ts";
-import type { JobRef, JobSummary, JobVersion } from "../../../model/records.ts";
-import { newestFirst } from "../../../model/records.ts";
+import type { JobRef, JobSummary, JobVersion } from "../../../model/scheduler-records.ts";
+import { newestFirst } from "../../../model/scheduler-records.ts";
 import type { SchedulerState, Topic } from "../../../ports/scheduler.ts";
 import type { Indexes } from "../../../util/indexes.ts";
 import type { JobHead, RowMaps, Tables } from "./tables.ts";

@@ -6,7 +6,7 @@ const { O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = con
 const NOT_A_FILE = ["ELOOP", "ENXIO", "EISDIR"];
 
 /** Where the next bytes go, and how many fit there. */
-export interface Room {
+export interface WritePosition {
   readonly descriptor: number;
   readonly offset: number;
   readonly bytes: number;
@@ -27,7 +27,7 @@ export class RotatingFile {
     this.#prefix = `${files.name}.${stream}.`;
   }
 
-  room(): Room {
+  room(): WritePosition {
     if (this.#size >= this.#files.maxFileBytes) this.close();
     this.#descriptor ??= this.#openNewest();
     return { descriptor: this.#descriptor, offset: this.#size, bytes: this.#files.maxFileBytes - this.#size };

@@ -2,6 +2,7 @@ import type { Job } from "@cgwarden/jobspec";
 import type { Allocation } from "../../model/allocation.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
+import { Latch } from "../../util/latch.ts";
 import { hasEnded, type ServerAllocation, toAllocation } from "./server-allocation.ts";
 
 interface Placed {
@@ -14,7 +15,7 @@ interface Placed {
 type Context = Pick<NodeContext, "config" | "runner" | "store" | "log">;
 
 /** The allocations that the servers have put here: stored, handed to the runner, and collected in the end. */
-export class Placements {
+export class AssignedAllocations {
   readonly #context: Context;
   readonly #placed = new Map<string, Placed>();
   /** Listed by the servers, but over and not kept here. */
@@ -22,7 +23,7 @@ export class Placements {
   /** Ended, and the servers know it. Oldest first. */
   readonly #settled = new Set<string>();
   readonly #collecting = new Map<string, Promise<void>>();
-  #allowRelaunch: () => void = () => {};
+  readonly #reconciled = new Latch();
   #closed = false;
 
   constructor(context: Context) {
@@ -36,10 +37,7 @@ export class Placements {
       (record): record is Placed => !!record.allocation,
     );
     for (const placed of stored) this.#hold(placed);
-    const mayRelaunch = new Promise<void>((resolve) => {
-      this.#allowRelaunch = resolve;
-    });
-    await runner.restore(this.all(), { mayRelaunch });
+    await runner.restore(this.all(), { mayRelaunch: this.#reconciled.promise });
     for (const { allocation, collecting } of stored) if (collecting) this.#collectLater(allocation.ID);
   }
 
@@ -79,7 +77,7 @@ export class Placements {
       // Its collection may have begun during the write.
       if (!this.#placed.get(ID)?.collecting && !this.#passed.has(ID)) runner.apply(this.#hold(update));
     }
-    this.#allowRelaunch();
+    this.#reconciled.open();
     return changed.filter((sent) => sent.ClientStatus !== runner.get(sent.ID)?.state.ClientStatus).map(({ ID }) => ID);
   }
 

@@ -1,27 +1,28 @@
 import { sleep } from "@cgwarden/core";
 import { type Allocation, type AllocationState, isTerminal } from "../../model/allocation.ts";
 import type { NodeContext } from "../../ports/context.ts";
+import { Latch } from "../../util/latch.ts";
 import { toWireTaskStates } from "../../wire/tasks.ts";
+import type { AssignedAllocations } from "./assigned-allocations.ts";
 import { awaitsReplacement } from "./disconnect.ts";
 import type { Heartbeat } from "./heartbeat.ts";
-import { type Link, repeatOn } from "./link.ts";
-import type { Placements } from "./placements.ts";
+import { repeatOn, type ServerConnection } from "./server-connection.ts";
 
 /** Every report is a Raft write, so changes that come close together travel as one. */
 const GATHER_MS = 20;
 const REPORTED_AT_ONCE = 256;
 
 /** Sends each allocation's latest durable state, until a server has acknowledged it. */
-export class Reporter {
+export class StatusSender {
   readonly #context: NodeContext;
-  readonly #placements: Placements;
+  readonly #assigned: AssignedAllocations;
   readonly #latest = new Map<string, AllocationState>();
   readonly #unsent = new Set<string>();
-  #wake: () => void = () => {};
+  #wake = new Latch();
 
-  constructor(context: NodeContext, placements: Placements) {
+  constructor(context: NodeContext, assigned: AssignedAllocations) {
     this.#context = context;
-    this.#placements = placements;
+    this.#assigned = assigned;
   }
 
   note(id: string, state: AllocationState): void {
@@ -31,49 +32,48 @@ export class Reporter {
 
   repeat(id: string): void {
     this.#unsent.add(id);
-    this.#wake();
+    this.#wake.open();
   }
 
   /** A node that returns stays `initializing` until it has reported on its allocations and then beats again. */
-  run(link: Link, heartbeat: Heartbeat): Promise<void> {
+  run(server: ServerConnection, heartbeat: Heartbeat): Promise<void> {
     for (const [id, state] of this.#latest) if (!isTerminal(state.ClientStatus)) this.#unsent.add(id);
     let returning = this.#unsent.size > 0;
-    link.signal.addEventListener("abort", () => this.#wake());
-    return repeatOn(link, this.#context, "report on allocations", async () => {
+    server.signal.addEventListener("abort", () => this.#wake.open());
+    return repeatOn(server, this.#context, "report on allocations", async () => {
       if (this.#unsent.size === 0) {
-        await new Promise<void>((resolve) => {
-          this.#wake = resolve;
-        });
+        this.#wake = new Latch();
+        await this.#wake.promise;
       }
-      await sleep(this.#context.clock, GATHER_MS, link.signal);
-      await this.#send(link, heartbeat);
+      await sleep(this.#context.clock, GATHER_MS, server.signal);
+      await this.#send(server, heartbeat);
       if (returning) heartbeat.beatNow();
       returning = false;
     });
   }
 
-  async #send(link: Link, heartbeat: Heartbeat): Promise<void> {
-    for (const id of this.#latest.keys()) if (!this.#placements.get(id)) this.#latest.delete(id);
+  async #send(server: ServerConnection, heartbeat: Heartbeat): Promise<void> {
+    for (const id of this.#latest.keys()) if (!this.#assigned.get(id)) this.#latest.delete(id);
     const ids = [...this.#unsent].slice(0, REPORTED_AT_ONCE);
     const Alloc = ids.flatMap((id) => {
       this.#unsent.delete(id);
-      const allocation = this.#placements.get(id);
+      const allocation = this.#assigned.get(id);
       const state = this.#latest.get(id);
       return allocation && state ? [toReport(this.#context.node.ID, allocation, state)] : [];
     });
     if (Alloc.length === 0) return;
     const needsEvaluation = Alloc.some(({ ID, ClientStatus }) => {
-      const allocation = this.#placements.get(ID);
+      const allocation = this.#assigned.get(ID);
       return allocation && awaitsReplacement(allocation, ClientStatus);
     });
     try {
-      await link.call("Node.UpdateAlloc", { Alloc });
+      await server.call("Node.UpdateAlloc", { Alloc });
       if (needsEvaluation) await heartbeat.askForEvaluation();
     } catch (error) {
       for (const id of ids) this.#unsent.add(id);
       throw error;
     }
-    this.#placements.settle(Alloc.filter(({ ClientStatus }) => isTerminal(ClientStatus)).map(({ ID }) => ID));
+    this.#assigned.settle(Alloc.filter(({ ClientStatus }) => isTerminal(ClientStatus)).map(({ ID }) => ID));
   }
 }
 

@@ -4,7 +4,7 @@ import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
 
 /** One connection to one server. */
-export interface Link {
+export interface ServerConnection {
   /** Aborted when the connection has ended. */
   readonly signal: AbortSignal;
   readonly secretId: string;
@@ -21,21 +21,21 @@ export function backoffMs(failures: number, longestMs = LONGEST_RETRY_MS, random
   return (ceiling * (1 + random())) / 2;
 }
 
-/** Repeats `step` until the link ends. A failure is logged and retried: only the heartbeat gives a link up. */
+/** Repeats `step` until the connection ends. A failure is logged and retried: only the heartbeat gives a connection up. */
 export async function repeatOn(
-  link: Link,
+  server: ServerConnection,
   { clock, log }: Pick<NodeContext, "clock" | "log">,
   what: string,
   step: () => Promise<void>,
 ): Promise<void> {
-  for (let failures = 0; !link.signal.aborted; ) {
+  for (let failures = 0; !server.signal.aborted; ) {
     try {
       await step();
       failures = 0;
     } catch (error) {
-      if (link.signal.aborted) return;
+      if (server.signal.aborted) return;
       log.warn(`Cannot ${what}; trying again`, { error: messageOf(error) });
-      await sleep(clock, backoffMs(++failures), link.signal);
+      await sleep(clock, backoffMs(++failures), server.signal);
     }
   }
 }

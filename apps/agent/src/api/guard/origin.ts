@@ -4,17 +4,17 @@ import { AccessError } from "../../model/access-error.ts";
 import { isLoopback } from "../../wire/addresses.ts";
 
 /** What the agent may be called. A web page can point a name of its own at our address, but cannot forge one of these. */
-export interface Site {
+export interface OwnNames {
   readonly loopbackOnly: boolean;
   hasName(name: string): boolean;
 }
 
 /** Refuses a request that a web page may have made. */
-export function checkSite(headers: IncomingHttpHeaders, site: Site): void {
+export function checkOrigin(headers: IncomingHttpHeaders, ownNames: OwnNames): void {
   const { host = "", origin } = headers;
   const [, bracketed, bare] = /^(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?$/.exec(host.toLowerCase()) ?? [];
   const name = bracketed ?? bare ?? "";
-  const ours = isIP(name) ? !site.loopbackOnly || isLoopback(name) : name === "localhost" || site.hasName(name);
+  const ours = isIP(name) ? !ownNames.loopbackOnly || isLoopback(name) : name === "localhost" || ownNames.hasName(name);
   if (!ours) {
     throw new AccessError(
       403,

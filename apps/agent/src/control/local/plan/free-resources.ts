@@ -6,7 +6,7 @@ import { type Capacity, type Shortage, Usage } from "./usage.ts";
 /** `soon`: it fits once the allocations that are stopping have ended. */
 export type Fit = "now" | "soon" | Shortage;
 
-export interface RoomSource extends Capacity {
+export interface NodeUsage extends Capacity {
   /** By every allocation that has not ended. */
   readonly held: Usage;
   /** By those of them that are meant to run on. */
@@ -16,12 +16,12 @@ export interface RoomSource extends Capacity {
 }
 
 /** The node's free room while one plan is made. Nothing is given out twice, even for the moment that a stop takes. */
-export class Room {
-  readonly #source: RoomSource;
+export class FreeResources {
+  readonly #source: NodeUsage;
   readonly #held: Usage;
   readonly #wanted: Usage;
 
-  constructor(source: RoomSource) {
+  constructor(source: NodeUsage) {
     this.#source = source;
     this.#held = new Usage(source.held);
     this.#wanted = new Usage(source.wanted);

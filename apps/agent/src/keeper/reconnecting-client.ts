@@ -4,7 +4,7 @@ import { spawnKeeper } from "./keeper-process.ts";
 import type { KeeperDirectory } from "./paths.ts";
 import type { KeeperEvent, Methods } from "./protocol.ts";
 
-export interface LinkOptions {
+export interface ReconnectOptions {
   readonly directory: KeeperDirectory;
   readonly external: boolean;
   onEvent(event: KeeperEvent): void;
@@ -20,14 +20,14 @@ const POLL_MS = 100;
 const RETRY_MS = 2000;
 
 /** A connection to the keeper that mends itself, starting a new keeper when the old one has died. */
-export class Link {
+export class ReconnectingClient {
   pid = 0;
-  readonly #options: LinkOptions;
+  readonly #options: ReconnectOptions;
   readonly #closing = new AbortController();
   #current: Connection | undefined;
   #connecting: Promise<Connection> | undefined;
 
-  constructor(options: LinkOptions) {
+  constructor(options: ReconnectOptions) {
     this.#options = options;
   }
 

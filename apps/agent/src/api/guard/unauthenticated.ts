@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 
 /** Bounds the connections that have shown no token, so that they can neither use up descriptors nor shut others out. */
-export class Strangers {
+export class UnauthenticatedSockets {
   readonly #limit: number;
   /** By the caller's endpoint, which a TLS socket shares with the one under it. Oldest first. */
   readonly #sockets = new Map<string, Socket>();
