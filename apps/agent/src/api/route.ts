@@ -2,14 +2,21 @@ import type { GenericSchema } from "valibot";
 import type { HostMeter } from "../access/host-stats.ts";
 import type { Output } from "../access/stream.ts";
 import type { UsageMeter } from "../access/usage-meter.ts";
-import type { AgentContext } from "../ports/context.ts";
+import type { NodeContext } from "../ports/context.ts";
+import type { Scheduling } from "../ports/control-plane.ts";
 import type { Topic } from "../ports/scheduler.ts";
 import type { Audience } from "./guard/gate.ts";
 import type { OomCounter } from "./metrics/oom-counter.ts";
 import type { Query } from "./query.ts";
 
-/** The agent's parts, and the few that only the API keeps. */
-export interface ApiContext extends AgentContext {
+/** What the API serves. */
+export interface ServedNode extends NodeContext, Omit<Scheduling, "close"> {
+  /** Inside `dataDir` by default. Only the agent's user may enter it. */
+  readonly stateDir: string;
+}
+
+/** The node's parts, and the few that only the API keeps. */
+export interface ApiContext extends ServedNode {
   readonly usage: UsageMeter;
   readonly host: HostMeter;
   readonly ooms: OomCounter;

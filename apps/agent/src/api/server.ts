@@ -7,14 +7,13 @@ import { HostMeter } from "../access/host-stats.ts";
 import { UsageMeter } from "../access/usage-meter.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { mhzPerCore } from "../model/local-node.ts";
-import type { AgentContext } from "../ports/context.ts";
 import { isLoopback } from "../wire/addresses.ts";
 import { dispatch, type Serving } from "./dispatch.ts";
 import { Gate } from "./guard/gate.ts";
 import { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import { API_LIMITS, type ApiLimits } from "./limits.ts";
 import { OomCounter } from "./metrics/oom-counter.ts";
-import type { ApiContext } from "./route.ts";
+import type { ApiContext, ServedNode } from "./route.ts";
 import { createListener } from "./tls.ts";
 import { requestClass, upgrade } from "./upgrade.ts";
 
@@ -26,7 +25,7 @@ export interface Api {
 }
 
 /** Serves Nomad's HTTP API. It resolves once it listens. */
-export async function startApi(context: AgentContext, limits: ApiLimits = API_LIMITS): Promise<Api> {
+export async function startApi(context: ServedNode, limits: ApiLimits = API_LIMITS): Promise<Api> {
   const { config, node, log } = context;
   const { server, certifies } = createListener(config.tls, {
     IncomingMessage: requestClass(),
@@ -86,7 +85,7 @@ async function listen(server: Server, { address, port }: ApiContext["listening"]
   }
 }
 
-function equip(context: AgentContext, listening: AddressInfo): ApiContext {
+function equip(context: ServedNode, listening: AddressInfo): ApiContext {
   const coreMhz = mhzPerCore(context.node.resources);
   return {
     ...context,

@@ -1,23 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { systemClock } from "@cgwarden/core";
 import { fingerprintHost } from "@cgwarden/fingerprint";
 import { createFolders } from "../allocdir/disk-folders.ts";
+import type { ServedNode } from "../api/route.ts";
 import { startApi } from "../api/server.ts";
 import type { AgentConfig } from "../config/agent-config.ts";
 import { connectKeeper } from "../keeper/client.ts";
-import { UserError } from "../model/errors.ts";
-import type { LocalNode } from "../model/local-node.ts";
-import { mhzPerCore } from "../model/local-node.ts";
+import type { Allocation, TaskEvent } from "../model/allocation.ts";
 import { openTree } from "../node/cgroup-tree.ts";
-import { buildNode } from "../node/node.ts";
-import { startPlacement } from "../node/placement.ts";
-import type { NodeContext } from "../ports/context.ts";
-import type { NodeRunner } from "../ports/node-runner.ts";
+import { openConfigured } from "../node/control-planes.ts";
+import { describeMachine } from "../node/machine.ts";
+import { type NodeParts, startNode } from "../node/start-node.ts";
 import type { Store } from "../ports/store.ts";
-import { createNodeRunner } from "../runner/node-runner.ts";
 import { openLmdbStore } from "../store/lmdb-store.ts";
-import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
 import { handBackMemory } from "../util/memory/hand-back.ts";
 import { VERSION } from "../util/version.ts";
@@ -49,13 +44,11 @@ export async function startAgent(config: AgentConfig, flags: AgentFlags, log: Lo
   try {
     const context = await openNode(config, flags, log, defer);
     const { runner, node, dev, dataDir, cgroups } = context;
-    const placement = await startPlacement(context);
-    defer(() => placement.close());
     defer(startUpkeep(context));
-    const api = await startApi({ ...context, ...placement });
+    const api = await startApi(context);
     if (dev) {
       defer(() => runner.stopAll());
-      defer(() => placement.scheduler?.drain());
+      defer(() => context.scheduler?.drain());
     }
     defer(() => api.close());
     log.info("agent ready", {
@@ -77,40 +70,34 @@ export async function startAgent(config: AgentConfig, flags: AgentFlags, log: Lo
 }
 
 /** The folder and the store come first: an agent that either refuses has touched no cgroup and no task. */
-async function openNode(given: AgentConfig, flags: AgentFlags, log: Log, defer: Defer): Promise<NodeContext> {
+async function openNode(config: AgentConfig, flags: AgentFlags, log: Log, defer: Defer): Promise<ServedNode> {
   const dev = flags.dev ?? false;
-  const { dataDir, stateDir, allocDir, release } = claimDataFolder(given, dev);
+  const { dataDir, stateDir, allocDir, release } = claimDataFolder(config, dev);
   defer(release);
   const store = await openLmdbStore(stateDir, handBackMemory);
   defer(() => store.close());
-  requireNoOtherModesTasks(store, dataDir, given.client.servers.length > 0);
+  requireNoOtherModesTasks(store, dataDir, config.client.servers.length > 0);
   const host = fingerprintHost();
-  const enforcement = await openTree(given, flags, host, log);
+  const enforcement = await openTree(config, flags, host, log);
   const { cgroups } = enforcement;
   defer(() => cgroups?.close());
-  const node = await buildNode({ id: await nodeId(store), config: given, dev, cgroups, host, directory: allocDir });
-  const config = { ...withDrivers(given, node), dataDir };
-
-  const warn = (message: string): void => log.warn(message);
+  const machine = await describeMachine({ id: await nodeId(store), config, dev, cgroups, host, directory: allocDir });
   const keeper = await connectKeeper({
     directory: join(stateDir, "keeper"),
     external: flags.externalKeeper,
-    onProblem: warn,
+    onProblem: (message) => log.warn(message),
   });
   defer(() => keeper.close());
-  const runner = createNodeRunner({
-    ...{ node, config, enforcement, warn },
-    mhzPerCore: mhzPerCore(node.resources),
+  const parts: NodeParts = {
+    ...{ machine, dev, enforcement, store, log },
+    config: { ...config, dataDir },
     host: keeper,
-    store: runnerStore(store),
     folders: createFolders(allocDir, keeper),
-    clock: systemClock,
-    random: Math.random,
-    hostEnv: process.env,
-  });
-  defer(() => runner.detach());
-  logEvents(runner, log);
-  return { config, dev, dataDir, stateDir, node, runner, cgroups, store, clock: systemClock, log };
+    onEvent: (...event) => logEvent(log, ...event),
+  };
+  const node = await startNode(parts, openConfigured);
+  defer(() => node.close());
+  return { ...node, stateDir };
 }
 
 async function nodeId(store: Store): Promise<string> {
@@ -121,22 +108,9 @@ async function nodeId(store: Store): Promise<string> {
   return value;
 }
 
-function withDrivers(config: AgentConfig, { drivers }: LocalNode): AgentConfig {
-  const [rawExec, exec] = [drivers.raw_exec?.healthy ?? false, drivers.exec?.healthy ?? false];
-  if (!rawExec && !exec) {
-    throw new UserError(
-      `No driver can run tasks (exec: ${drivers.exec?.description}; raw_exec: disabled). ` +
-        'Enable raw_exec with plugin "raw_exec" { config { enabled = true } }, or use --dev.',
-    );
-  }
-  return { ...config, rawExec: { ...config.rawExec, enabled: rawExec }, exec: { ...config.exec, enabled: exec } };
-}
-
 const ROUTINE_EVENTS = new Set(["Received", "Task Setup", "Killing"]);
 
-function logEvents(runner: NodeRunner, log: Log): void {
-  runner.onEvent(({ ID, JobID }, task, { Type, DisplayMessage, FailsTask }) => {
-    const level = FailsTask ? "warn" : ROUTINE_EVENTS.has(Type) ? "debug" : "info";
-    log[level]("task event", { job: JobID, alloc_id: ID, task, type: Type, msg: DisplayMessage });
-  });
+function logEvent(log: Log, { ID, JobID }: Allocation, task: string, event: TaskEvent): void {
+  const level = event.FailsTask ? "warn" : ROUTINE_EVENTS.has(event.Type) ? "debug" : "info";
+  log[level]("task event", { job: JobID, alloc_id: ID, task, type: event.Type, msg: event.DisplayMessage });
 }

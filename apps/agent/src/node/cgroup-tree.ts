@@ -5,7 +5,7 @@ import type { AgentConfig, CgroupOptions } from "../config/agent-config.ts";
 import type { Enforcement } from "../runner/options.ts";
 import type { Log } from "../util/log.ts";
 import { openEnforcement } from "./enforcement.ts";
-import { configuredCores } from "./node.ts";
+import { configuredCores } from "./machine.ts";
 
 /** Brings the tree to today's shape and cores, under whatever runs in it, and opens it. */
 export async function openTree(

@@ -8,15 +8,14 @@ import { systemClock } from "@cgwarden/core";
 import { onTestFinished, vi } from "vitest";
 import { createFolders } from "../../src/allocdir/disk-folders.ts";
 import { API_LIMITS, type ApiLimits } from "../../src/api/limits.ts";
+import type { ServedNode } from "../../src/api/route.ts";
 import { startApi } from "../../src/api/server.ts";
 import { type AgentConfig, defaultAgentConfig } from "../../src/config/agent-config.ts";
-import { startScheduler } from "../../src/control/local/index.ts";
+import { openLocal } from "../../src/control/local/control-plane.ts";
 import { LocalHost } from "../../src/keeper/host/local-host.ts";
-import { buildNode } from "../../src/node/node.ts";
-import type { AgentContext } from "../../src/ports/context.ts";
-import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { describeMachine } from "../../src/node/machine.ts";
+import { startNode } from "../../src/node/start-node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
-import { runnerStore } from "../../src/store/runner-store.ts";
 
 export interface Reply {
   readonly status: number;
@@ -27,7 +26,7 @@ export interface Reply {
 export interface AgentOptions {
   readonly config?: Partial<AgentConfig>;
   readonly limits?: Partial<ApiLimits>;
-  readonly context?: Partial<AgentContext>;
+  readonly context?: Partial<ServedNode>;
 }
 
 export const eventually = <T>(check: () => T | Promise<T>): Promise<T> => vi.waitFor(check, { timeout: 20_000 });
@@ -91,41 +90,35 @@ export async function startTestAgent(options: AgentOptions = {}) {
   return { ...api, context, token, port, call, json, runScript, raw };
 }
 
-async function assemble(overrides: Partial<AgentConfig> = {}): Promise<AgentContext> {
+async function assemble(overrides: Partial<AgentConfig> = {}): Promise<ServedNode> {
   const dataDir = realpathSync(mkdtempSync(join(tmpdir(), "api-")));
   const stateDir = join(dataDir, "client");
   mkdirSync(stateDir);
-  const config: AgentConfig = {
+  const config = {
     ...defaultAgentConfig,
     name: "node-one",
     http: { address: "127.0.0.1", port: 0 },
     rawExec: { enabled: true, noCgroups: false },
     client: { ...defaultAgentConfig.client, cpuTotalComputeMHz: 4000, memoryTotalMB: 1024 },
     ...overrides,
+    dataDir,
   };
-  const node = await buildNode({ id: "0a0b0c0d-0000-4000-8000-000000000000", config, dev: true, directory: dataDir });
-  const [store, host, clock] = [createMemoryStore(), new LocalHost(), systemClock];
-  const runner = createNodeRunner({
-    node,
-    config,
-    host,
-    clock,
-    mhzPerCore: 2000,
-    enforcement: { bestEffort: false },
-    store: runnerStore(store),
+  const id = "0a0b0c0d-0000-4000-8000-000000000000";
+  const host = new LocalHost();
+  const parts = {
+    ...{ config, host, dev: false, enforcement: { bestEffort: false }, store: createMemoryStore() },
+    machine: await describeMachine({ id, config, dev: true, directory: dataDir }),
     folders: createFolders(join(dataDir, "alloc"), host),
-    random: () => 0,
-    hostEnv: { PATH: process.env.PATH },
-    warn: console.warn,
-  });
-  const scheduler = await startScheduler({ node, runner, store, onError: console.error });
+    log: { debug() {}, info() {}, warn() {}, error: console.error },
+    surroundings: { clock: systemClock, random: () => 0, env: { PATH: process.env.PATH }, isRoot: false },
+  };
+  const node = await startNode(parts, openLocal);
   onTestFinished(async () => {
-    await scheduler.close();
-    await runner.stopAll();
-    await runner.detach();
+    await node.scheduler.close();
+    await node.runner.stopAll();
+    await node.close();
     await host.close();
     rmSync(dataDir, { recursive: true });
   });
-  const log = { debug() {}, info() {}, warn() {}, error: console.error };
-  return { config, dev: false, dataDir, stateDir, node, runner, store, clock, log, scheduler, state: scheduler.state };
+  return { ...node, stateDir };
 }

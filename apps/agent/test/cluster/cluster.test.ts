@@ -1,17 +1,15 @@
 import { tmpdir } from "node:os";
-import { systemClock } from "@cgwarden/core";
 import { createFakeKernel } from "@cgwarden/fake-fs";
 import { expect, onTestFinished, test } from "vitest";
 import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
-import { joinCluster } from "../../src/control/cluster/index.ts";
+import { openCluster } from "../../src/control/cluster/control-plane.ts";
 import { backoffMs } from "../../src/control/cluster/server-connection.ts";
 import { requireNoOtherModesTasks } from "../../src/daemon/mode-change.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
-import { buildNode } from "../../src/node/node.ts";
-import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { describeMachine } from "../../src/node/machine.ts";
+import { startNode } from "../../src/node/start-node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
-import { runnerStore } from "../../src/store/runner-store.ts";
 import { allocationOf, task } from "../support/runner-rig.ts";
 import { eventually } from "../support/task-launches.ts";
 import { standInServer } from "./stand-in-server.ts";
@@ -25,19 +23,18 @@ function machine(server, client = {}, settings = {}) {
   const [store, folders] = [createMemoryStore(), createFakeFolders()];
   const config = {
     ...defaultAgentConfig,
+    dataDir: tmpdir(),
     rawExec: { enabled: true, noCgroups: false },
     client: { ...defaultAgentConfig.client, servers: [server.address], ...client },
     ...settings,
   };
   const log = { debug() {}, info() {}, warn() {}, error: (message) => expect.unreachable(message) };
   async function startAgent() {
-    const node = await buildNode({ id: "node", config, dev: true });
-    const shared = { node, config, clock: systemClock };
-    const extras = { mhzPerCore: 2000, enforcement: { bestEffort: false }, random: () => 0, hostEnv: {}, warn() {} };
-    const runner = createNodeRunner({ ...shared, ...extras, host, folders, store: runnerStore(store) });
-    const cluster = await joinCluster({ ...shared, runner, store, log, dataDir: tmpdir() });
+    const machine = await describeMachine({ id: "node", config, dev: true });
+    const parts = { machine, config, host, folders, store, log, dev: false, enforcement: { bestEffort: false } };
+    const { runner, close } = await startNode(parts, openCluster);
     let stopped: unknown;
-    const stop = () => (stopped ??= cluster.close().then(() => runner.detach()));
+    const stop = () => (stopped ??= close());
     onTestFinished(stop);
     return { runner, stop };
   }

@@ -2,17 +2,16 @@ import { migrateCgroups, openCgroups } from "@cgwarden/cgroups";
 import { type CgroupBackend, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
 import type { FakeClient } from "@cgwarden/fake-fs";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
-import { startScheduler } from "../../src/control/local/index.ts";
+import { openLocal } from "../../src/control/local/control-plane.ts";
 import { testNode } from "../../src/control/local/test/harness.ts";
 import type { Allocation } from "../../src/model/allocation.ts";
 import { messageOf } from "../../src/model/errors.ts";
+import { type NodeParts, startNode } from "../../src/node/start-node.ts";
 import type { AllocationFolders } from "../../src/ports/folders.ts";
 import type { NodeRunner } from "../../src/ports/node-runner.ts";
 import type { Scheduler } from "../../src/ports/scheduler.ts";
 import type { Store } from "../../src/ports/store.ts";
 import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/ports/task-host.ts";
-import { createNodeRunner } from "../../src/runner/node-runner.ts";
-import { runnerStore } from "../../src/store/runner-store.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 
@@ -22,6 +21,7 @@ export interface Parts {
   readonly cgroups: CgroupBackend;
   readonly runner: NodeRunner;
   readonly scheduler: Scheduler;
+  close(): Promise<void>;
 }
 
 /** One round of what the service does every few seconds. Its own loop is paced by real CPU time. */
@@ -83,8 +83,7 @@ export class Agent {
   async stop(): Promise<void> {
     const { parts } = this;
     this.parts = undefined;
-    await parts?.scheduler.close();
-    await parts?.runner.detach();
+    await parts?.close();
     await parts?.cgroups.close();
   }
 
@@ -93,26 +92,26 @@ export class Agent {
     const { clock } = this.client.ports;
     const { fraction: random, uuid: newId } = world.dice;
     const warn = (problem: unknown) => this.alive && world.note(`warning: ${messageOf(problem)}`);
-    const healthy = { healthy: true, description: "Healthy" };
-    const node = {
-      ...testNode({ cpuMHz: 12_000, memoryMB: 1200, totalCores: 6, reservableCores: parseCpuSet(cores) }),
-      drivers: { raw_exec: healthy, exec: healthy },
-    };
-    const store = this.#store();
-    const runner = createNodeRunner({
-      ...{ node, clock, random, warn, mhzPerCore: 2000, hostEnv: {} },
-      config: { ...defaultAgentConfig, rawExec: { enabled: true, noCgroups: false } },
+    const client = { ...defaultAgentConfig.client, gcMaxAllocs: 3 };
+    const parts: NodeParts = {
+      machine: testNode({ cpuMHz: 12_000, memoryMB: 1200, totalCores: 6, reservableCores: parseCpuSet(cores) }),
+      config: { ...defaultAgentConfig, client, dataDir: "/data" },
+      dev: true,
       enforcement: { cgroups, bestEffort: false },
       host: this.#keeper(),
-      store: runnerStore(store),
+      store: this.#store(),
       folders: this.#folders(),
+      log: { debug() {}, info() {}, warn, error: warn },
+      onEvent: ({ ID }, task, { Type, DisplayMessage }) => {
+        if (this.alive) checkEvent(world, `${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
+      },
+      surroundings: { clock, random, env: {}, isRoot: true },
+    };
+    const node = await startNode(parts, async (context) => {
+      const local = await openLocal(context, { random, newId });
+      return { start: (runner) => local.start(this.#noting(runner)) };
     });
-    runner.onEvent(({ ID }, task, { Type, DisplayMessage }) => {
-      if (this.alive) checkEvent(world, `${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
-    });
-    const collection = { maxAllocations: 3, intervalMs: 60_000 };
-    const options = { node, store, cgroups, clock, random, newId, collection, onError: warn };
-    return { cgroups, runner, scheduler: await startScheduler({ ...options, runner: this.#noting(runner) }) };
+    return { ...node, cgroups };
   }
 
   #noting(runner: NodeRunner): NodeRunner {

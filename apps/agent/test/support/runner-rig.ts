@@ -5,7 +5,8 @@ import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { requestedResources } from "../../src/model/placed-task.ts";
-import { createNodeRunner } from "../../src/runner/node-runner.ts";
+import { startNode } from "../../src/node/start-node.ts";
+import { createMemoryStore } from "../../src/store/memory-store.ts";
 
 export const node = {
   ID: "node-1",
@@ -16,7 +17,10 @@ export const node = {
   NodeClass: "",
   Attributes: { "kernel.name": "linux" },
   Meta: { rack: "r1" },
+  resources: { cpuMHz: 8000, totalCores: 4 },
 };
+
+const diskFull = () => Object.assign(new Error("ENOSPC"), { code: "ENOSPC" });
 
 /** A `raw_exec` task block. `command` is as the fake keeper reads it. */
 export function task(name, command, body = "", config = "") {
@@ -48,14 +52,15 @@ export function allocationOf(groupBody, { type = "service", ...overrides } = {})
   };
 }
 
-/** The real runner and backend on a fake kernel, with a clock that the test moves. */
+/** A node on a fake kernel, with a clock that the test moves. The test is its control plane. */
 export async function createRig({ layout = "v2", bestEffort = false, config = {}, kernel: kernelOptions = {} } = {}) {
   const clock = createVirtualClock();
   const kernel = createFakeKernel({ layout, clock, ...kernelOptions });
-  const records = new Map();
+  const store = createMemoryStore();
   const rig = {
     clock,
     kernel,
+    store,
     host: createFakeTaskHost(kernel),
     folders: createFakeFolders(),
     events: [],
@@ -79,29 +84,29 @@ export async function createRig({ layout = "v2", bestEffort = false, config = {}
         (...args) =>
           client.process.alive ? action(...args) : new Promise(() => {});
       const cgroups = await clock.run(openCgroups({ ports: client.ports, bestEffort }));
-      const runner = createNodeRunner({
-        node,
-        config: { ...defaultAgentConfig, rawExec: { enabled: true, noCgroups: false }, ...config },
-        mhzPerCore: 2000,
+      const warn = (message) => rig.warnings.push(message);
+      const parts = {
+        machine: node,
+        config: { ...defaultAgentConfig, dataDir: "/data", rawExec: { enabled: true, noCgroups: false }, ...config },
         enforcement: { cgroups, bestEffort },
         host: { ...rig.host, start: whileAlive(rig.host.start) },
         store: {
-          load: (id) => (records.has(id) ? JSON.parse(records.get(id)) : undefined),
-          save: whileAlive(async (id, record) => {
-            if (rig.diskFull) throw new Error("ENOSPC");
-            records.set(id, JSON.stringify(record));
-          }),
-          remove: async (id) => void records.delete(id),
+          ...store,
+          write: whileAlive((changes) => (rig.diskFull ? Promise.reject(diskFull()) : store.write(changes))),
         },
         folders: rig.folders,
-        clock: { now: clock.now, after: (delayMs, callback) => clock.after(delayMs, whileAlive(callback)) },
-        random: () => 0,
-        hostEnv: { PATH: "/bin", HOME: "/root", NOMAD_TOKEN: "secret" },
-        warn: (message) => rig.warnings.push(message),
-      });
-      runner.onEvent((_allocation, name, event) => client.process.alive && rig.events.push({ task: name, ...event }));
+        log: { warn, error: warn },
+        onEvent: (_allocation, name, event) => client.process.alive && rig.events.push({ task: name, ...event }),
+        surroundings: {
+          clock: { now: clock.now, after: (delayMs, callback) => clock.after(delayMs, whileAlive(callback)) },
+          random: () => 0,
+          env: { PATH: "/bin", HOME: "/root", NOMAD_TOKEN: "secret", VAULT_TOKEN: "secret" },
+          isRoot: true,
+        },
+      };
+      const start = (runner) => runner.restore(allocations, options).then(() => ({ close: async () => {} }));
+      const { runner } = await clock.run(startNode(parts, async () => ({ start })));
       Object.assign(rig, { client, cgroups, runner });
-      await clock.run(runner.restore(allocations, options));
       await clock.advance(100);
     },
   };

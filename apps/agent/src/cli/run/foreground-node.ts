@@ -1,19 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { systemClock } from "@cgwarden/core";
 import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
-import { type AgentConfig, defaultAgentConfig } from "../../config/agent-config.ts";
-import { startScheduler } from "../../control/local/index.ts";
-import { messageOf } from "../../model/errors.ts";
-import { mhzPerCore } from "../../model/local-node.ts";
-import { buildNode } from "../../node/node.ts";
-import type { NodeRunner } from "../../ports/node-runner.ts";
-import type { Scheduler } from "../../ports/scheduler.ts";
+import { defaultAgentConfig } from "../../config/agent-config.ts";
+import { type LocalScheduling, openLocal } from "../../control/local/control-plane.ts";
+import { describeMachine } from "../../node/machine.ts";
+import { type NodeParts, startNode } from "../../node/start-node.ts";
+import type { NodeContext } from "../../ports/context.ts";
 import type { TaskHost } from "../../ports/task-host.ts";
-import { createNodeRunner } from "../../runner/node-runner.ts";
 import type { Enforcement } from "../../runner/options.ts";
 import { createMemoryStore } from "../../store/memory-store.ts";
-import { runnerStore } from "../../store/runner-store.ts";
 import { newForegroundId } from "./leftovers.ts";
 
 export interface ForegroundParts {
@@ -27,39 +22,21 @@ export interface ForegroundParts {
 export async function startForegroundNode(
   job: Job,
   { enforcement, host, directory, warn }: ForegroundParts,
-): Promise<{ scheduler: Scheduler; runner: NodeRunner }> {
+): Promise<NodeContext & LocalScheduling> {
   const config = configFor(job, directory);
   const { cgroups } = enforcement;
-  const node = await buildNode({ id: randomUUID(), config, dev: true, cgroups, directory });
-  const store = createMemoryStore();
-  const runner = createNodeRunner({
-    node,
-    config,
-    mhzPerCore: mhzPerCore(node.resources),
-    enforcement,
-    host,
-    store: runnerStore(store),
+  const parts: NodeParts = {
+    ...{ config, enforcement, host, dev: true },
+    machine: await describeMachine({ id: randomUUID(), config, dev: true, cgroups, directory }),
     folders: createFolders(directory, host),
-    clock: systemClock,
-    random: Math.random,
-    hostEnv: process.env,
-    warn,
-  });
-  const onError = (error: unknown): void => warn(messageOf(error));
-  const scheduler = await startScheduler({
-    node,
-    runner,
-    store,
-    cgroups,
-    oneShot: true,
-    newId: newForegroundId,
-    onError,
-  });
-  return { scheduler, runner };
+    store: createMemoryStore(),
+    log: { debug() {}, info() {}, warn, error: warn },
+  };
+  return startNode(parts, (context) => openLocal(context, { oneShot: true, newId: newForegroundId }));
 }
 
 /** Whoever runs the command wrote the job, so what an agent's config would guard against is allowed. */
-function configFor(job: Job, dataDir: string): AgentConfig {
+function configFor(job: Job, dataDir: string): NodeParts["config"] {
   const { client, exec, datacenter } = defaultAgentConfig;
   const pattern = job.Datacenters?.[0] ?? "*";
   return {
@@ -71,7 +48,6 @@ function configFor(job: Job, dataDir: string): AgentConfig {
     rawExec: { enabled: true, noCgroups: false },
     exec: {
       ...exec,
-      enabled: process.getuid?.() === 0,
       allowCaps: ["all"],
       allowDeviceRules: [{ allow: true, type: "a", major: "*", minor: "*", access: "rwm" }],
     },

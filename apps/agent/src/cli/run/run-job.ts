@@ -29,11 +29,11 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
   const host = new LocalHost();
   try {
     const parts = { enforcement, host, directory: folder.path, warn: printer.warning };
-    const { scheduler, runner } = await startForegroundNode(job, parts);
+    const { scheduler, runner, close } = await startForegroundNode(job, parts);
     printActivity(runner, host, printer);
     const outcome = await followJob(job, scheduler, runner, printer);
     printer.summary(job.ID, outcome, await summarize(runner.list()));
-    await runner.detach();
+    await close();
     // A service has no end but a stop. A batch job that was stopped has not done its work.
     const isService = job.Type === "service" || job.Type === "system";
     return outcome === "complete" || (outcome === "stopped" && isService) ? 0 : EXIT_FAILED;

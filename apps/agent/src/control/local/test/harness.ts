@@ -5,7 +5,7 @@ import type { LocalNode, NodeResources } from "../../../model/local-node.ts";
 import type { NodeRunner } from "../../../ports/node-runner.ts";
 import type { Store } from "../../../ports/store.ts";
 import { createMemoryStore } from "../../../store/memory-store.ts";
-import { type SchedulerOptions, startScheduler } from "../index.ts";
+import { type SchedulerOptions, startScheduler } from "../start-scheduler.ts";
 
 export const ref = (JobID = "web") => ({ Namespace: "default", JobID });
 

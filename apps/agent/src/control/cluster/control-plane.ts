@@ -1,22 +1,28 @@
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
+import type { ControlPlane, Scheduling } from "../../ports/control-plane.ts";
 import { AssignedAllocations } from "./assigned-allocations.ts";
 import { createAuthorizer } from "./authorize.ts";
 import { Credentials } from "./credentials.ts";
 import { stopWhenDisconnected } from "./disconnect.ts";
 import { createHandlers } from "./handlers.ts";
 import { stayJoined } from "./membership.ts";
+import { stateOfRunner } from "./runner-state.ts";
 import { ServerList } from "./server-list.ts";
 import { StatusSender } from "./status-sender.ts";
 import { readTls } from "./tls.ts";
 import { watchAllocations } from "./watch.ts";
 
-/** Makes this node a client of Nomad's servers. It resolves once the tasks are taken up, with or without a server. */
-export async function joinCluster(context: NodeContext): Promise<{ close(): Promise<void> }> {
-  const { config, runner, log } = context;
+/** This node is a client of Nomad's servers. */
+export async function openCluster(context: Omit<NodeContext, "runner">): Promise<ControlPlane> {
   // A mistake in these files should stop the start, not fail every connection.
-  readTls(config);
+  readTls(context.config);
   const credentials = await Credentials.load(context);
+  return { start: (runner) => join({ ...context, runner }, credentials) };
+}
+
+async function join(context: NodeContext, credentials: Credentials): Promise<Scheduling> {
+  const { runner, log } = context;
   const assigned = new AssignedAllocations(context);
   const statuses = new StatusSender(context, assigned);
   const stopListening = runner.onState((id, state) => statuses.note(id, state));
@@ -42,6 +48,7 @@ export async function joinCluster(context: NodeContext): Promise<{ close(): Prom
   }).catch((error: unknown) => log.error(`This node has left the cluster: ${messageOf(error)}`));
 
   return {
+    state: stateOfRunner(context),
     async close() {
       closing.abort();
       disconnect.cancel();

@@ -3,21 +3,20 @@ import { type CgroupBackend, formatCpuSet, parseCpuSet } from "@cgwarden/core";
 import { type Fingerprint, fingerprintHost, nodeAttributes } from "@cgwarden/fingerprint";
 import type { AgentConfig, ClientConfig } from "../config/agent-config.ts";
 import { UserError } from "../model/errors.ts";
-import type { DriverStatus, LocalNode, NodeResources } from "../model/local-node.ts";
+import type { LocalNode, NodeResources } from "../model/local-node.ts";
 import { MIB } from "../model/units.ts";
 import { VERSION } from "../util/version.ts";
 import { chooseAddress } from "./address.ts";
 
-export interface NodeOptions {
+export interface MachineOptions {
   readonly id: string;
   readonly config: AgentConfig;
-  /** Ports are given out on loopback, and `raw_exec` is on unless the config turns it off. */
+  /** Ports are given out on loopback. */
   readonly dev: boolean;
   readonly cgroups?: Pick<CgroupBackend, "parent" | "cores"> | undefined;
   readonly host?: Fingerprint;
   /** A folder on the disk that holds the allocations. */
   readonly directory?: string;
-  readonly uid?: number;
 }
 
 /** The cores that the config leaves to tasks, or `undefined` where it says nothing about cores. */
@@ -33,13 +32,14 @@ export function configuredCores({ reservableCores, reserved }: ClientConfig, hos
   );
 }
 
-export async function buildNode(options: NodeOptions): Promise<LocalNode> {
+/** The node, but for its drivers. */
+export type Machine = Omit<LocalNode, "drivers">;
+
+export async function describeMachine(options: MachineOptions): Promise<Machine> {
   const { id, config, cgroups, host = fingerprintHost() } = options;
   const { client } = config;
   const cores = (await cgroups?.cores())?.all ?? configuredCores(client, host) ?? host.cpu.cores.map((core) => core.id);
   const resources = measure(options, host, cores);
-  const drivers = driversOf(options);
-  const healthy = Object.keys(drivers).filter((name) => drivers[name]?.healthy);
   const overrides = {
     totalMhz: resources.cpuMHz,
     reservedMhz: resources.reserved.cpuMHz,
@@ -54,19 +54,21 @@ export async function buildNode(options: NodeOptions): Promise<LocalNode> {
     NodeClass: client.nodeClass,
     Attributes: {
       ...nodeAttributes(host, overrides),
-      ...Object.fromEntries(healthy.map((name) => [`driver.${name}`, "1"])),
       "cgwarden.version": VERSION,
       "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
       "unique.network.ip-address": resources.address,
     },
     Meta: client.meta,
     resources,
-    drivers,
     cgroupParent: cgroups?.parent,
   };
 }
 
-function measure({ config, dev, directory }: NodeOptions, host: Fingerprint, cores: readonly number[]): NodeResources {
+function measure(
+  { config, dev, directory }: MachineOptions,
+  host: Fingerprint,
+  cores: readonly number[],
+): NodeResources {
   const { cpuTotalComputeMHz, memoryTotalMB, networkInterface, minDynamicPort, maxDynamicPort, reserved } =
     config.client;
   const cpuMHz = cpuTotalComputeMHz || host.cpu.totalMhz;
@@ -87,13 +89,5 @@ function measure({ config, dev, directory }: NodeOptions, host: Fingerprint, cor
       cpuMHz: Math.max(reserved.cpuMHz, Math.floor((keptCores.length * cpuMHz) / totalCores)),
       cores: keptCores,
     },
-  };
-}
-
-function driversOf({ config, dev, uid = process.getuid?.() }: NodeOptions): Record<string, DriverStatus> {
-  const status = (problem: string | false): DriverStatus => ({ healthy: !problem, description: problem || "Healthy" });
-  return {
-    raw_exec: status(!(config.rawExec.enabled ?? dev) && "disabled"),
-    exec: status(config.exec.enabled ? uid !== 0 && "Driver must run as root" : "disabled"),
   };
 }
