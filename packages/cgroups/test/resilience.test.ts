@@ -277,3 +277,11 @@ describe.each(["v2", "v1"])("the cost on %s", (layout) => {
     },
   );
 });
+
+test.each(["ENOMEM", "EMFILE"])("%s while probing for device filters is not taken for a lack of root", async (code) => {
+  const { cgroups, kernel } = await openFakeCgroups({ layout: "v2" });
+  kernel.inject({ code, operation: "bpf" });
+  expect(cgroups.unsupported({ devices: [] })).toEqual([]);
+  const group = await cgroups.create("task", { devices: DEFAULT_DEVICE_RULES });
+  expect(() => kernel.spawn({ cgroup: group.membership }).openDevice("c", 60, 1)).toThrow("EPERM");
+});

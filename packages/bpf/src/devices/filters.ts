@@ -8,6 +8,7 @@ import { decompileDeviceProgram } from "./decompile.ts";
 /** The name marks a program as ours, across processes and releases. Its tag says which rules it holds. */
 export const FILTER_NAME = "cgwarden_dev";
 const MOST_CACHED = 32;
+const PASSING_FAILURES = ["ENOMEM", "EMFILE", "ENFILE", "EAGAIN", "EINTR", "EBUSY", "EIO"];
 const SET_ATTEMPTS = 3;
 
 interface CachedFilter {
@@ -25,14 +26,17 @@ export class DeviceFilters {
     this.#bpf = bpf;
   }
 
-  /** Why this process cannot set filters, or `undefined` if it can. It attaches nothing. */
+  /**
+   * Why this process cannot set filters, or `undefined` if it can. It attaches nothing, and throws if a passing
+   * failure, such as ENOMEM, keeps it from finding out.
+   */
   unavailable(): string | undefined {
     try {
       // Opening by id, which a later update needs, asks for more privilege than loading.
       LoadedProgram.open(this.#bpf, this.#load([]).id)?.close();
       return undefined;
     } catch (error) {
-      if (error instanceof KernelError) return error.message;
+      if (error instanceof KernelError && !PASSING_FAILURES.includes(error.code)) return error.message;
       throw error;
     }
   }

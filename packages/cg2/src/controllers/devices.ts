@@ -1,5 +1,5 @@
 import { DeviceFilters } from "@cgwarden/bpf";
-import type { BpfPort } from "@cgwarden/core";
+import { type BpfPort, KernelError } from "@cgwarden/core";
 import type { DeviceControl, Devices, Site } from "@cgwarden/core/internal";
 
 /** v2 has no device files: the rules are an eBPF program on the group's directory. */
@@ -13,11 +13,15 @@ export class DevicePrograms implements DeviceControl {
 
   /** Found by trying, once, and only when somebody asks about devices. */
   refusal(): string | undefined {
-    if (!this.#probed) {
+    if (this.#probed) return this.#probed.refusal;
+    try {
       const problem = this.#filters.unavailable();
       this.#probed = { refusal: problem && `a device filter needs root, even in a delegated cgroup (${problem})` };
+    } catch (error) {
+      // A passing failure says nothing of privilege. If it lasts, the caller's own attempt reports it.
+      if (!(error instanceof KernelError)) throw error;
     }
-    return this.#probed.refusal;
+    return this.#probed?.refusal;
   }
 
   set({ placed }: Site, wanted: Devices): void {
