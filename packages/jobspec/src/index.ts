@@ -1,5 +1,5 @@
 export { type Diagnostic, formatDiagnostic } from "@cgwarden/hcl";
-export { findUnsupported, type SupportOptions } from "./check/unsupported.ts";
+export { findUnsupported, type JobFeatures, type SupportOptions } from "./check/unsupported.ts";
 export { validateJob } from "./check/validate.ts";
 export { completeJob } from "./complete.ts";
 export { readDriverConfig } from "./driver/read.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { completeJob, findUnsupported, loadJob, parseJob } from "../src/index.ts";
+import { acceptJob, completeJob, findUnsupported, loadJob, parseJob } from "../src/index.ts";
 import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
 import { jobWith, problems, sample } from "./support.ts";
 
@@ -61,4 +61,26 @@ test("a flood of problems is cut short", () => {
   const config = Array.from({ length: 500 }, (_, index) => `k${index} = 1`).join(";");
   const found = problems(() => loadJob(jobWith({ config })));
   expect([found.length, found.at(-1)]).toEqual([101, "nowhere: Only the first 100 problems are shown."]);
+});
+
+test("a caller says which drivers and blocks it runs, each block by where it stands", () => {
+  const job = parseJob(`job "j" {
+    group "g" {
+      service { name = "a" }
+      task "t" {
+        driver = "docker"
+        config { image = "redis" }
+        service { name = "b" }
+        template {
+          destination = "f"
+          data = "x"
+        }
+      }
+    }
+  }`);
+  const refused = (features) => findUnsupported(completeJob(job), { features }).map(({ position }) => position.line);
+  expect(refused(undefined)).toEqual([3, 5, 7]);
+  expect(refused({ drivers: ["docker"], blocks: ["group.service"] })).toEqual([7, 8]);
+  const features = { drivers: ["docker"], blocks: ["group.service", "task.service", "task.template"] };
+  expect(acceptJob(job, { features }).ID).toBe("j");
 });

@@ -77,6 +77,8 @@ export interface TaskEvent {
   readonly FailsTask?: boolean;
 }
 
+export type EventDraft = Omit<TaskEvent, "atMs">;
+
 export function isTerminal(status: string): boolean {
   return status === "complete" || status === "failed";
 }

@@ -12,6 +12,15 @@ export function cgroupName(allocationId: string, task: string): string {
   return `${allocationId}.${escapeName(task, /[^\w.-]|(?<=^|\.)\./gu)}`;
 }
 
+/** Unique to one run of a task, and safe as a file name. */
+export function runId(allocationId: string, task: string, run: number): string {
+  return `${cgroupName(allocationId, task)}.${run}`;
+}
+
+export function cgroupNameOfRun(id: string): string {
+  return id.slice(0, id.lastIndexOf("."));
+}
+
 /** Percent-encodes what `unsafe` matches. Different names stay different. */
 function escapeName(name: string, unsafe: RegExp): string {
   const escaped = name.replace(unsafe, (text) => Buffer.from(text).toString("hex").replace(/../g, "%$&"));

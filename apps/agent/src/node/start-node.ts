@@ -4,6 +4,7 @@ import { UserError } from "../model/errors.ts";
 import { type DriverStatus, type LocalNode, mhzPerCore } from "../model/local-node.ts";
 import type { NodeContext } from "../ports/context.ts";
 import type { OpenControlPlane, Scheduling } from "../ports/control-plane.ts";
+import type { Features } from "../ports/features.ts";
 import type { AllocationFolders } from "../ports/folders.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
 import type { Store } from "../ports/store.ts";
@@ -12,6 +13,7 @@ import { createNodeRunner } from "../runner/node-runner.ts";
 import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
+import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
 
 /** The caller opens these, and closes them after the node. */
@@ -27,6 +29,8 @@ export interface NodeParts {
   readonly log: Log;
   /** Hears of the events of the restore too. */
   readonly onEvent?: Parameters<NodeRunner["onEvent"]>[0];
+  /** All that cgwarden has, by default. */
+  readonly features?: Features;
   /** This process's own, by default. */
   readonly surroundings?: Surroundings;
 }
@@ -50,23 +54,16 @@ export async function startNode<Started extends Scheduling>(
   parts: NodeParts,
   openControlPlane: OpenControlPlane<Started>,
 ): Promise<NodeContext & Started> {
-  const { dev, enforcement, host, folders, store, log, onEvent } = parts;
+  const { config, dev, enforcement, host, folders, store, log, onEvent, features = FEATURES } = parts;
   const { clock, random, env: hostEnv, isRoot } = parts.surroundings ?? OF_THIS_PROCESS;
-  const status = (problem: string | false): DriverStatus => ({ healthy: !problem, description: problem || "Healthy" });
-  const drivers = {
-    raw_exec: status(!(parts.config.rawExec.enabled ?? dev) && "disabled"),
-    exec: status(parts.config.exec.enabled ? !isRoot && "Driver must run as root" : "disabled"),
-  };
-  const config = {
-    ...parts.config,
-    rawExec: { ...parts.config.rawExec, enabled: drivers.raw_exec.healthy },
-    exec: { ...parts.config.exec, enabled: drivers.exec.healthy },
-  };
-  const node = withDrivers(parts.machine, drivers);
+  const featureContext = { config, dev, isRoot, host, folders };
+  const probes = features.drivers.map(async (driver) => [driver.name, await driver.probe(featureContext)] as const);
+  const node = withDrivers(parts.machine, Object.fromEntries(await Promise.all(probes)));
   const context = { config, dev, dataDir: config.dataDir, node, cgroups: enforcement.cgroups, store, clock, log };
   const controlPlane = await openControlPlane(context);
   const runner = createNodeRunner({
-    ...{ node, config, enforcement, host, folders, clock, random, hostEnv },
+    ...featureContext,
+    ...{ node, features, enforcement, clock, random, hostEnv },
     mhzPerCore: mhzPerCore(node.resources),
     store: runnerStore(store),
     warn: (message) => log.warn(message),

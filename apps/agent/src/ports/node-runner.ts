@@ -1,5 +1,5 @@
 import type { Limits, Release, Stats } from "@cgwarden/core";
-import type { Job } from "@cgwarden/jobspec";
+import type { Job, JobFeatures } from "@cgwarden/jobspec";
 import type { Allocation, AllocationState, TaskEvent } from "../model/allocation.ts";
 import type { ExecRequest, ExecSession } from "./task-host.ts";
 
@@ -22,6 +22,8 @@ export interface NodeRunner {
   onState(listener: (id: string, state: AllocationState) => void): Release;
   /** Called for each event, as it happens. */
   onEvent(listener: (allocation: Allocation, task: string, event: TaskEvent) => void): Release;
+  /** The drivers and job blocks that it has, for `acceptJob`. */
+  readonly features: JobFeatures;
   /** Why this node cannot run `job` as written: a disabled driver, a limit that the host cannot enforce, and so on. */
   refusals(job: Job): string[];
   /** Stops the allocation if need be, then removes its folder and its record. */
@@ -47,6 +49,8 @@ export interface RunningAllocation {
   /** With no `task`, each running task; with `allTasks`, finished lifecycle hooks run again too. */
   restart(options: { readonly task?: string; readonly allTasks?: boolean }): Promise<void>;
   exec(task: string, request: ExecRequest): Promise<ExecSession>;
+  /** Whether the task has a root of its own. Without one, a command run in it is a shell on the node. */
+  isIsolated(task: string): boolean;
   /** By task. An ended task keeps its last reading; one without a cgroup has what its main process shows. */
   stats(): Promise<Record<string, Stats>>;
   /** The task's cgroup, with the limits read back from the kernel, or `undefined` while it has none. */

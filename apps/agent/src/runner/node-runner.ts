@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Release } from "@cgwarden/core";
 import type { Allocation } from "../model/allocation.ts";
 import { nodeVariables } from "../model/node.ts";
+import { cgroupNameOfRun } from "../model/task-names.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
+import { Listeners } from "../util/listeners.ts";
 import { createPacer, createQueue } from "../util/waiting.ts";
 import { type AllocationListener, AllocationRunner } from "./allocation/allocation-runner.ts";
-import { isDead } from "./allocation/lifecycle.ts";
+import { FeatureLoader } from "./feature-loader.ts";
 import type { RunnerContext, RunnerOptions } from "./options.ts";
 import { groupRefusals } from "./refusals.ts";
 import type { AllocationRecord } from "./state/record.ts";
@@ -20,8 +21,11 @@ const DRIFT_CHECKS_PER_TURN = 20;
 export function createNodeRunner(options: RunnerOptions): NodeRunner {
   const detached = new AbortController();
   setMaxListeners(0, detached.signal);
+  const { config, dev, isRoot, host, folders } = options;
+  const features = new FeatureLoader(options.features, { config, dev, isRoot, host, folders });
   const context: RunnerContext = {
     ...options,
+    features,
     nodeVariables: nodeVariables(options.node),
     inheritedEnv: inheritedEnvironment(options.hostEnv, options.config.client.envDenylist),
     queueStart: createQueue(STARTS_AT_ONCE),
@@ -30,20 +34,17 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
   const runners = new Map<string, AllocationRunner>();
   const pace = createPacer(BEGINS_PER_TURN);
   const leaving = new Set<AllocationRunner>();
-  const stateListeners = new Set<AllocationListener["onState"]>();
-  const eventListeners = new Set<AllocationListener["onEvent"]>();
+  const stateListeners = new Listeners<Parameters<AllocationListener["onState"]>>();
+  const eventListeners = new Listeners<Parameters<AllocationListener["onEvent"]>>();
   const listener: AllocationListener = {
-    onState: (...change) => {
-      for (const notify of stateListeners) notify(...change);
-    },
-    onEvent: (...event) => {
-      for (const notify of eventListeners) notify(...event);
-    },
+    onState: (...change) => stateListeners.notify(...change),
+    onEvent: (...event) => eventListeners.notify(...event),
   };
-  const stopNotices = options.host.onNotice((runId, message) => {
+  features.notices.add((runId, message) => {
     const [allocationId = ""] = runId.split(".");
-    const stem = (id: string): string => id.slice(0, id.lastIndexOf("."));
-    const task = runners.get(allocationId)?.tasks.find(({ workload }) => stem(workload.runId) === stem(runId));
+    const task = runners
+      .get(allocationId)
+      ?.tasks.find((each) => cgroupNameOfRun(each.runId) === cgroupNameOfRun(runId));
     if (task) task.emit(events.notice(message));
     else options.warn(`${runId}: ${message}`);
   });
@@ -72,11 +73,9 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
       const restored = allocations.map((allocation) =>
         add(allocation, options.store.load(allocation.ID) as AllocationRecord | undefined),
       );
-      const tasks = restored.flatMap((runner) => runner.tasks).filter((task) => !isDead(task));
-      for (const task of tasks) await task.recover(mayRelaunch);
-      await options.host.retain(
-        new Set(tasks.flatMap(({ workload }) => [workload.runId, ...workload.missedRuns.keys()])),
-      );
+      const runIds: string[] = [];
+      for (const runner of restored) runIds.push(...(await runner.recover(mayRelaunch)));
+      await features.retain(new Set(runIds));
       const isWanted = (runner: AllocationRunner): boolean => runner.allocation.DesiredStatus === "run";
       for (const runner of [...restored.filter((old) => !isWanted(old)), ...restored.filter(isWanted)]) begin(runner);
     },
@@ -92,9 +91,10 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     },
     get: (id) => runners.get(id),
     list: () => [...runners.values()],
-    onState: (notify) => subscribe(stateListeners, notify),
-    onEvent: (notify) => subscribe(eventListeners, notify),
-    refusals: (job) => [...new Set(job.TaskGroups.flatMap((group) => groupRefusals(options, job, group)))],
+    onState: (notify) => stateListeners.add(notify),
+    onEvent: (notify) => eventListeners.add(notify),
+    features: features.supported,
+    refusals: (job) => [...new Set(job.TaskGroups.flatMap((group) => groupRefusals(context, job, group)))],
     async collect(id) {
       const runner = runners.get(id);
       if (runner) {
@@ -123,15 +123,10 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     },
     async detach() {
       detached.abort();
-      stopNotices();
+      features.close();
       await Promise.all([...runners.values()].map((runner) => runner.close()));
     },
   };
-}
-
-function subscribe<T>(listeners: Set<T>, listener: T): Release {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
 }
 
 function mustWaitFor(next: Allocation, old: Allocation): boolean {

@@ -1,20 +1,17 @@
 import type { CgroupBackend, Clock } from "@cgwarden/core";
-import type { AgentConfig } from "../config/agent-config.ts";
 import type { NodeIdentity } from "../model/node.ts";
-import type { AllocationFolders } from "../ports/folders.ts";
+import type { FeatureContext } from "../ports/feature-context.ts";
+import type { Features } from "../ports/features.ts";
 import type { RunnerStore } from "../ports/node-runner.ts";
-import type { TaskHost } from "../ports/task-host.ts";
+import type { FeatureLoader } from "./feature-loader.ts";
 
-export interface RunnerOptions {
+export interface RunnerOptions extends FeatureContext {
   readonly node: NodeIdentity;
-  /** `raw_exec` is allowed only where `rawExec.enabled` is true. */
-  readonly config: AgentConfig;
   /** What a task's `cpu` is measured against. */
   readonly mhzPerCore: number;
   readonly enforcement: Enforcement;
-  readonly host: TaskHost;
+  readonly features: Features;
   readonly store: RunnerStore;
-  readonly folders: AllocationFolders;
   readonly clock: Clock;
   /** From 0 up to 1, for the jitter of restarts. */
   readonly random: () => number;
@@ -33,7 +30,8 @@ export interface Enforcement {
 }
 
 /** The options, with what is worked out from them once for all tasks. */
-export interface RunnerContext extends RunnerOptions {
+export interface RunnerContext extends Omit<RunnerOptions, "features" | "host"> {
+  readonly features: FeatureLoader;
   readonly nodeVariables: ReadonlyMap<string, string>;
   readonly inheritedEnv: ReadonlyMap<string, string>;
   /** Runs `start` when its turn comes, so that a burst of starts leaves room for requests. */

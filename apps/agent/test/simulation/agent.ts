@@ -12,6 +12,7 @@ import type { NodeRunner } from "../../src/ports/node-runner.ts";
 import type { Scheduler } from "../../src/ports/scheduler.ts";
 import type { Store } from "../../src/ports/store.ts";
 import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/ports/task-host.ts";
+import { featuresWithHooks } from "./hooks.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 
@@ -58,7 +59,7 @@ export class Agent {
     this.client.crash();
   }
 
-  /** Counts what reaches the store, the folders and the keeper. */
+  /** Counts what reaches the store, the folders and the keeper, and each call of a hook. */
   crashAfterOtherWrites(count: number): void {
     this.#writesLeft = count;
   }
@@ -97,6 +98,7 @@ export class Agent {
       machine: testNode({ cpuMHz: 12_000, memoryMB: 1200, totalCores: 6, reservableCores: parseCpuSet(cores) }),
       config: { ...defaultAgentConfig, client, dataDir: "/data" },
       dev: true,
+      features: world.hasHooks ? featuresWithHooks(world, (effect) => this.#outside(effect)) : undefined,
       enforcement: { cgroups, bestEffort: false },
       host: this.#keeper(),
       store: this.#store(),

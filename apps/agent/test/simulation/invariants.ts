@@ -2,6 +2,7 @@
 import type { FakeProcess } from "@cgwarden/fake-fs";
 import type { Job } from "@cgwarden/jobspec";
 import type { FakeRun } from "../../src/keeper/fake-host.test-support.ts";
+import { madeFor } from "./hooks.ts";
 import { type Owed, owedTo } from "./jobs.ts";
 import type { Member, World } from "./world.ts";
 
@@ -120,6 +121,9 @@ export function checkStart(world: World, { launch, process }: FakeRun): void {
   if (world.runIds.has(launch.id) && !world.keeperDied) world.violate(`the run ${launch.id} was started again`);
   world.runIds.add(launch.id);
   world.members.push(member);
+  const given = Object.values(launch.env);
+  const lacking = madeFor(allocationId, task).find((thing) => !world.made.has(thing) || !given.includes(thing));
+  if (world.hasHooks && lacking) world.violate(`${describe(member)} is launched without ${lacking}`);
   checkMember(world, member, false);
   checkCores(world);
 }

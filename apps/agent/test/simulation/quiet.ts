@@ -17,6 +17,8 @@ const TABLES: readonly Table[] = ["jobs", "versions", "allocations", "evaluation
 function mismatch(world: World, { runner }: Parts, allocation: PlacedAllocation): string | undefined {
   const { ID, DesiredStatus, state } = allocation;
   const members = world.living().filter(({ allocationId }) => allocationId === ID);
+  const left = [...world.made].find((thing) => thing.startsWith(ID));
+  if (isTerminal(state.ClientStatus) && left) return `has ended, but ${left} is not stopped`;
   if (isTerminal(state.ClientStatus)) return members.length > 0 ? "has ended, but has processes" : undefined;
   if (DesiredStatus !== "run") return "should have stopped";
   const tasks = Object.entries(runner.get(ID)?.state.TaskStates ?? {});
@@ -140,6 +142,7 @@ export async function checkNothingLeaks(world: World, parts: Parts): Promise<voi
     "cgroups",
     cgroupsOf(world, "/sys/fs/cgroup").filter((path) => /[0-9a-f]{12}\.|stranger/.test(path)),
   );
+  leak("what hooks made", [...world.made]);
   const cores = await clock.run(cgroups.cores(), SETTLE_MS);
   if (formatCpuSet(cores?.shared ?? []) !== formatCpuSet(cores?.all ?? [])) leak("cores", [cores]);
   await clock.run(scheduler.collectGarbage(), SETTLE_MS);

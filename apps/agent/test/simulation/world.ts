@@ -63,12 +63,16 @@ export class World {
   readonly versions = new Map<string, Job[]>();
   /** Cgroups that an outsider has changed, until the agent has looked for drift. */
   readonly tampered = new Set<string>();
+  /** Whether the node has the hooks of `hooks.ts`, and what they have made and not yet stopped. */
+  readonly hasHooks: boolean;
+  readonly made = new Set<string>();
   readonly journal: string[] = [];
   readonly violations: string[] = [];
   readonly #startMs = this.clock.now();
 
   constructor(seed: number) {
     this.dice = new Dice(seed);
+    this.hasHooks = seed % 2 === 1;
     this.host = this.dice.of(HOSTS);
     this.kernel = createFakeKernel({ ...this.host, cpus: 6, clock: this.clock });
     this.keeper = createFakeTaskHost(this.kernel);

@@ -52,8 +52,12 @@ export function allocationOf(groupBody, { type = "service", ...overrides } = {})
   };
 }
 
+/** A virtual clock does not wait for an `import()`, so the real hooks are loaded beforehand. */
+await import("../../src/hooks/template/hook.ts");
+
 /** A node on a fake kernel, with a clock that the test moves. The test is its control plane. */
-export async function createRig({ layout = "v2", bestEffort = false, config = {}, kernel: kernelOptions = {} } = {}) {
+export async function createRig(options = {}) {
+  const { layout = "v2", bestEffort = false, config = {}, kernel: kernelOptions = {}, features } = options;
   const clock = createVirtualClock();
   const kernel = createFakeKernel({ layout, clock, ...kernelOptions });
   const store = createMemoryStore();
@@ -77,7 +81,7 @@ export async function createRig({ layout = "v2", bestEffort = false, config = {}
       await clock.advance(waitMs);
     },
     crash: () => rig.client.crash(),
-    async boot(allocations = [], options = {}) {
+    async boot(allocations = [], restoring = {}) {
       const client = kernel.connect();
       const whileAlive =
         (action) =>
@@ -87,6 +91,7 @@ export async function createRig({ layout = "v2", bestEffort = false, config = {}
       const warn = (message) => rig.warnings.push(message);
       const parts = {
         machine: node,
+        features,
         config: { ...defaultAgentConfig, dataDir: "/data", rawExec: { enabled: true, noCgroups: false }, ...config },
         enforcement: { cgroups, bestEffort },
         host: { ...rig.host, start: whileAlive(rig.host.start) },
@@ -104,7 +109,7 @@ export async function createRig({ layout = "v2", bestEffort = false, config = {}
           isRoot: true,
         },
       };
-      const start = (runner) => runner.restore(allocations, options).then(() => ({ close: async () => {} }));
+      const start = (runner) => runner.restore(allocations, restoring).then(() => ({ close: async () => {} }));
       const { runner } = await clock.run(startNode(parts, async () => ({ start })));
       Object.assign(rig, { client, cgroups, runner });
       await clock.advance(100);

@@ -7,45 +7,60 @@ import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
 import { Reporter } from "./reporter.ts";
 
+/** What the caller can run. */
+export interface JobFeatures {
+  /** Only the `config` of `raw_exec` and `exec` is checked here. */
+  readonly drivers: readonly string[];
+  /** Each with the block that holds it, such as `"task.template"` or `"group.service"`. */
+  readonly blocks: readonly string[];
+}
+
+const DEFAULT_FEATURES: JobFeatures = { drivers: DRIVERS, blocks: ["task.template"] };
+
 export interface SupportOptions {
+  /** By default the drivers `raw_exec` and `exec`, and templates. */
+  readonly features?: JobFeatures;
   /** Judge only an allocation of this group that Nomad's servers placed. They see to `periodic` and the like. */
   readonly group?: TaskGroup;
 }
 
+/** By field, the block's name as `JobFeatures` has it. */
 type BlockNames = Readonly<Record<string, string>>;
 
 const SERVER_BLOCKS: BlockNames = {
-  Periodic: "periodic",
-  ParameterizedJob: "parameterized",
-  Multiregion: "multiregion",
+  Periodic: "job.periodic",
+  ParameterizedJob: "job.parameterized",
+  Multiregion: "job.multiregion",
 };
-const GROUP_BLOCKS: BlockNames = { Services: "service" };
+const GROUP_BLOCKS: BlockNames = { Services: "group.service" };
 const TASK_BLOCKS: BlockNames = {
-  Services: "service",
-  Artifacts: "artifact",
-  Vault: "vault",
-  Consul: "consul",
-  Secrets: "secret",
-  VolumeMounts: "volume_mount",
-  DispatchPayload: "dispatch_payload",
-  CSIPluginConfig: "csi_plugin",
-  Identities: "identity",
-  Actions: "action",
-  Schedule: "schedule",
+  Services: "task.service",
+  Artifacts: "task.artifact",
+  Vault: "task.vault",
+  Consul: "task.consul",
+  Secrets: "task.secret",
+  VolumeMounts: "task.volume_mount",
+  DispatchPayload: "task.dispatch_payload",
+  CSIPluginConfig: "task.csi_plugin",
+  Identities: "task.identity",
+  Actions: "task.action",
+  Schedule: "task.schedule",
+  Templates: "task.template",
 };
 
 /** Each feature of a job that cgwarden cannot run, by name. */
-export function findUnsupported(job: Job, { group: placed }: SupportOptions = {}): Diagnostic[] {
+export function findUnsupported(job: Job, options: SupportOptions = {}): Diagnostic[] {
+  const { group: placed, features = DEFAULT_FEATURES } = options;
   const problems = new Problems();
   const reporter = new Reporter(problems, job);
-  if (!placed) refuseBlocks(job, SERVER_BLOCKS, reporter);
+  if (!placed) refuseBlocks(job, SERVER_BLOCKS, reporter, features);
   for (const group of placed ? [placed] : job.TaskGroups) {
     const inGroup = reporter.within("group", group);
-    checkGroup(group, inGroup);
-    if (!placed) refuseBlocks(group, { Scaling: "scaling" }, inGroup);
+    checkGroup(group, inGroup, features);
+    if (!placed) refuseBlocks(group, { Scaling: "group.scaling" }, inGroup, features);
     for (const task of group.Tasks) {
-      checkTask(task, inGroup.within("task", task));
-      if (!placed) refuseBlocks(task, { ScalingPolicies: "scaling" }, inGroup.within("task", task));
+      checkTask(task, inGroup.within("task", task), features);
+      if (!placed) refuseBlocks(task, { ScalingPolicies: "task.scaling" }, inGroup.within("task", task), features);
     }
   }
   return problems.list();
@@ -55,58 +70,62 @@ function refuse(object: object, field: string | undefined, feature: string, repo
   reporter.report(object, field, `${feature} is not supported.${advice}`);
 }
 
-function refuseBlocks(owner: object, names: BlockNames, reporter: Reporter): void {
-  for (const [field, name] of Object.entries(names)) {
+function refuseBlocks(owner: object, names: BlockNames, reporter: Reporter, features: JobFeatures): void {
+  for (const [field, path] of Object.entries(names)) {
+    if (features.blocks.includes(path)) continue;
+    const name = path.slice(path.indexOf(".") + 1);
     for (const block of [(owner as Fields)[field]].flat()) {
       if (isFields(block)) refuse(block, undefined, `the ${quote(name)} block`, reporter);
     }
   }
 }
 
-function checkGroup(group: TaskGroup, reporter: Reporter): void {
-  refuseBlocks(group, GROUP_BLOCKS, reporter);
-  for (const volume of Object.values(group.Volumes ?? {})) refuse(volume, undefined, 'the "volume" block', reporter);
+function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures): void {
+  refuseBlocks(group, GROUP_BLOCKS, reporter, features);
+  refuseBlocks({ volumes: Object.values(group.Volumes ?? {}) }, { volumes: "group.volume" }, reporter, features);
   // Servers may give every group a consul block that asks for nothing.
   const { Consul } = group;
   if (Consul && (Consul.Namespace || Consul.Partition || placeOf(Consul)))
-    refuseBlocks(group, { Consul: "consul" }, reporter);
-  for (const network of group.Networks ?? []) checkNetwork(network, reporter);
+    refuseBlocks(group, { Consul: "group.consul" }, reporter, features);
+  for (const network of group.Networks ?? []) checkNetwork(network, reporter, features);
 }
 
-function checkNetwork(network: NetworkResource, reporter: Reporter): void {
+function checkNetwork(network: NetworkResource, reporter: Reporter, features: JobFeatures): void {
   const { Mode } = network;
   if (Mode && Mode !== "host") refuse(network, "Mode", `the network mode ${quote(Mode)}`, reporter, ' Use "host".');
   if (network.Hostname) refuse(network, "Hostname", 'a network\'s "hostname"', reporter);
-  refuseBlocks(network, { DNS: "dns", CNI: "cni" }, reporter);
+  refuseBlocks(network, { DNS: "network.dns", CNI: "network.cni" }, reporter, features);
   for (const port of [...(network.ReservedPorts ?? []), ...(network.DynamicPorts ?? [])]) {
     if (port.HostNetwork && port.HostNetwork !== "default") refuse(port, "HostNetwork", '"host_network"', reporter);
   }
 }
 
-function checkTask(task: Task, reporter: Reporter): void {
+function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void {
   const { Driver, Config, Resources } = task;
-  if (Driver && !isSupportedDriver(Driver)) {
+  if (Driver && !features.drivers.includes(Driver)) {
     refuse(
       task,
       "Driver",
       `the ${quote(Driver)} driver`,
       reporter,
-      suggest(Driver, DRIVERS) || ` Use ${DRIVERS.join(" or ")}.`,
+      suggest(Driver, features.drivers) || ` Use ${features.drivers.join(" or ")}.`,
     );
-  } else if (Config) {
+  } else if (Config && isSupportedDriver(Driver)) {
     for (const name of UNSUPPORTED_SETTINGS) if (!isEmpty(Config[name])) refuse(Config, name, quote(name), reporter);
   }
-  refuseBlocks(task, TASK_BLOCKS, reporter);
+  refuseBlocks(task, TASK_BLOCKS, reporter, features);
   // Servers give every task an identity; only one that the task can see needs our help.
   const { Identity } = task as object as Fields;
-  if (isFields(Identity) && (Identity.Env || Identity.File)) refuseBlocks(task, { Identity: "identity" }, reporter);
+  if (isFields(Identity) && (Identity.Env || Identity.File))
+    refuseBlocks(task, { Identity: "task.identity" }, reporter, features);
   if (task.Kind) refuse(task, "Kind", `the task kind ${quote(task.Kind)}`, reporter);
 
-  refuseBlocks(Resources, { Devices: "device" }, reporter);
+  refuseBlocks(Resources, { Devices: "resources.device" }, reporter, features);
   const { NUMA } = Resources as object as Fields;
-  if (isFields(NUMA) && NUMA.Affinity && NUMA.Affinity !== "none") refuseBlocks(Resources, { NUMA: "numa" }, reporter);
+  if (isFields(NUMA) && NUMA.Affinity && NUMA.Affinity !== "none")
+    refuseBlocks(Resources, { NUMA: "resources.numa" }, reporter, features);
   for (const network of Resources.Networks ?? []) {
-    checkNetwork(network, reporter);
+    checkNetwork(network, reporter, features);
     if (isEmpty(network.ReservedPorts) && isEmpty(network.DynamicPorts)) continue;
     refuse(network, undefined, 'a "network" block with ports inside "resources"', reporter, " Move it to the group.");
   }

@@ -111,7 +111,10 @@ async function parse(call: Call): Promise<object> {
 /** As in Nomad, a namespace in the URL wins over the job's own. */
 function jobOf(call: Call, written: Readonly<Record<string, unknown>>): Job {
   const Namespace = call.query.text("namespace") || written.Namespace;
-  const job = acceptJob({ ...written, Namespace, Region: written.Region || call.agent.node.Region });
+  const job = acceptJob(
+    { ...written, Namespace, Region: written.Region || call.agent.node.Region },
+    { features: call.agent.runner.features },
+  );
   if (call.id && call.id !== job.ID) {
     throw new AccessError(400, `The job's ID is "${job.ID}", but the URL names "${call.id}"`);
   }

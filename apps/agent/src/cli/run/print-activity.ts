@@ -1,5 +1,5 @@
 import type { LocalHost } from "../../keeper/host/local-host.ts";
-import { cgroupName } from "../../model/task-names.ts";
+import { cgroupName, cgroupNameOfRun } from "../../model/task-names.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import { LineSplitter } from "./lines.ts";
 import type { Printer, StreamName } from "./printers.ts";
@@ -29,7 +29,7 @@ export function printActivity(runner: NodeRunner, host: LocalHost, printer: Prin
     printer.event(speaker.label, event);
   });
   host.onOutput(({ id }, stream, bytes) => {
-    const speaker = speakers.get(id.slice(0, id.lastIndexOf(".")));
+    const speaker = speakers.get(cgroupNameOfRun(id));
     if (speaker) print(speaker, stream, speaker[stream].push(bytes));
   });
 }

@@ -2,6 +2,7 @@ import { acceptJob } from "@cgwarden/jobspec";
 import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
 import { openEnforcement } from "../../node/enforcement.ts";
+import { JOB_FEATURES } from "../../node/features.ts";
 import { EXIT_FAILED } from "../shared/failure.ts";
 import { readJobFile } from "../shared/job-file.ts";
 import type { VariableOptions } from "../shared/options.ts";
@@ -19,7 +20,7 @@ export interface RunOptions extends VariableOptions, CgroupOptions {
 /** `cgwarden run`. Returns the exit status. */
 export async function runJob(file: string, options: RunOptions): Promise<number> {
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
-  const job = acceptJob(parsed);
+  const job = acceptJob(parsed, { features: JOB_FEATURES });
   const printer = options.json ? jsonPrinter : textPrinter;
   const { cgroups, bestEffort = false, cgroupParent: parent } = options;
   const enforcement = await openEnforcement({ cgroups, bestEffort, parent });

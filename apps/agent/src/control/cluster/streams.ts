@@ -31,7 +31,7 @@ export function createStreams(guard: Guard, log: Log): Handlers["streams"] {
       const { allocation } = running;
       const task = findTask(allocation, text(args.Task));
       // Outside an isolated root, a command is a shell on the node. Servers leave this check to us.
-      demand(task.Driver === "exec" || caller.rights.inNamespace(allocation.Namespace, "alloc-node-exec"));
+      demand(running.isIsolated(task.Name) || caller.rights.inNamespace(allocation.Namespace, "alloc-node-exec"));
       if (args.Action) throw new AccessError(400, "This node does not support task actions");
       const argv = Array.isArray(args.Cmd) ? args.Cmd.map(text) : [];
       log.info("Exec", { allocation: allocation.ID, task: task.Name, command: argv, caller: caller.name });

@@ -1,20 +1,21 @@
 import type { Limits, Stats } from "@cgwarden/core";
-import { type Allocation, type AllocationState, isTerminal, type TaskEvent } from "../../model/allocation.ts";
+import type { Allocation, AllocationState, EventDraft, TaskEvent } from "../../model/allocation.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
 import { toMilliseconds } from "../../model/units.ts";
+import type { AllocationScope } from "../../ports/hook.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
-import { repairDrift, updateLimits } from "../cgroup/live-limits.ts";
 import type { RunnerContext } from "../options.ts";
 import { groupRefusals } from "../refusals.ts";
 import { type AllocationRecord, newTaskRecord, stateOf } from "../state/record.ts";
 import { BEFORE_START_MS, RecordWriter } from "../state/record-writer.ts";
-import { type EventDraft, events } from "../state/task-events.ts";
+import { events } from "../state/task-events.ts";
 import { signalNamed } from "../task/signals.ts";
-import { TaskRunner } from "../task/task-runner.ts";
+import { type TaskOwner, TaskRunner } from "../task/task-runner.ts";
+import { AllocationHooks } from "./allocation-hooks.ts";
 import { HealthWatch } from "./health-watch.ts";
 import { isDead, openPhases, phaseOf, reasonToStop, stopOrder } from "./lifecycle.ts";
 
@@ -32,6 +33,7 @@ export class AllocationRunner implements RunningAllocation {
   readonly #record: AllocationRecord;
   readonly #writer: RecordWriter;
   readonly #health: HealthWatch;
+  readonly #hooks: AllocationHooks;
   readonly #ended = new Latch();
   readonly #hurry = new Latch();
   /** While above 0, no task is let through: before `begin`, and during a restart of all tasks. */
@@ -50,10 +52,12 @@ export class AllocationRunner implements RunningAllocation {
     this.#writer = new RecordWriter(context, allocation.ID, this.#record, (state) =>
       listener.onState(allocation.ID, state),
     );
-    const owner = {
+    this.#hooks = new AllocationHooks(context, scopeOf(this), this.#record, this.#writer);
+    const owner: TaskOwner = {
       writer: this.#writer,
-      onEvent: (task: string, event: TaskEvent): void => listener.onEvent(this.allocation, task, event),
-      onProgress: (): void => this.#reconcile(),
+      sharedSetUp: (signal) => this.#hooks.ready(signal),
+      onEvent: (task, event) => listener.onEvent(this.allocation, task, event),
+      onProgress: () => this.#reconcile(),
     };
     this.tasks = members.map(({ placed, record }) => new TaskRunner(context, placed, record, owner));
     this.#health = new HealthWatch({
@@ -70,14 +74,24 @@ export class AllocationRunner implements RunningAllocation {
     return stateOf(this.#record);
   }
 
-  /** Resolves once every task is dead. */
+  /** Resolves once every task is dead and every hook has stopped. */
   get ended(): Promise<void> {
     return this.#ended.promise;
   }
 
   /** Stopping, and not yet done with its cores and ports. */
   get isLeaving(): boolean {
-    return this.#stopping && !this.tasks.every(isDead);
+    return this.#stopping && !this.#isOver;
+  }
+
+  /** Looks for what an earlier agent started. Returns the runs for the drivers to keep. */
+  async recover(mayRelaunch?: Promise<void>): Promise<string[]> {
+    const runIds: string[] = [];
+    await this.#hooks.restore(async (shared) => {
+      for (const task of this.tasks) runIds.push(...(await task.recover(shared, mayRelaunch)));
+      return this.tasks.some(({ record }) => record.progress === "launched");
+    });
+    return runIds;
   }
 
   /** Resumes what was under way, and lets new tasks start once `predecessors` have ended. */
@@ -89,7 +103,7 @@ export class AllocationRunner implements RunningAllocation {
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) this.stop();
     for (const task of this.tasks.filter(({ record }) => record.progress !== "held")) {
       task.begin();
-      if (!this.#stopping) void updateLimits(task);
+      if (!this.#stopping) void task.confinement.update();
     }
     // The scheduler may not have heard the last state before a crash.
     this.#writer.touch(isFresh ? BEFORE_START_MS : undefined);
@@ -110,15 +124,17 @@ export class AllocationRunner implements RunningAllocation {
     for (const placed of placedTasks(this.allocation)) {
       const task = this.tasks.find(({ record }) => record.name === placed.task.Name);
       if (!task) continue;
-      task.workload.placed = placed;
-      if (running) void updateLimits(task);
+      task.placed = placed;
+      if (running) task.update();
     }
-    if (running) this.#reconcile();
-    else this.stop();
+    if (running) {
+      this.#hooks.chain.update();
+      this.#reconcile();
+    } else this.stop();
   }
 
   stop(reason?: EventDraft): void {
-    if (this.#stopping || this.tasks.every(isDead)) return;
+    if (this.#stopping || this.#isOver) return;
     this.#stopping = true;
     this.#record.stoppingSinceMs ??= this.#context.clock.now();
     this.#writer.touch();
@@ -141,6 +157,7 @@ export class AllocationRunner implements RunningAllocation {
   close(): Promise<void> {
     this.#health.cancel();
     this.#hurry.open();
+    this.#hooks.chain.endWatches();
     for (const task of this.tasks) task.detach();
     return this.#writer.close();
   }
@@ -150,7 +167,7 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async repairDrift(): Promise<void> {
-    for (const task of this.tasks) await repairDrift(task, this.#context.warn);
+    for (const task of this.tasks) await task.confinement.repairDrift();
   }
 
   async signal(signal: string, task?: string): Promise<void> {
@@ -162,7 +179,7 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async restart({ task, allTasks }: { readonly task?: string; readonly allTasks?: boolean }): Promise<void> {
-    if (this.#stopping || isTerminal(this.state.ClientStatus)) throw new UserError("the allocation is not running");
+    if (this.#stopping || this.tasks.every(isDead)) throw new UserError("the allocation is not running");
     if (!allTasks) {
       const reason = task ? "User requested task to restart" : "User requested running tasks to restart";
       for (const [runner] of this.#running(task)) runner.restart(events.restartSignaled(reason));
@@ -177,17 +194,20 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async exec(task: string, request: ExecRequest): Promise<ExecSession> {
-    const { process, workload } = this.#named(task);
-    if (!process) throw new UserError(`task ${JSON.stringify(task)} is not running`);
-    return process.exec({ ...request, cgroup: workload.cgroup?.group?.membership });
+    return this.#named(task).scope.exec(request);
+  }
+
+  isIsolated(task: string): boolean {
+    return this.#named(task).scope.folder.isolated;
   }
 
   async stats(): Promise<Record<string, Stats>> {
     const readings: [string, Stats][] = [];
-    for (const { record, workload, process } of this.tasks) {
+    for (const task of this.tasks) {
+      const { record } = task;
       // A task may end, and its cgroup go, during the reading.
-      const live = await workload.stats(process).catch((error: unknown) => {
-        if (!record.finished) this.#context.warn(`cannot read the stats of ${workload.runId}: ${messageOf(error)}`);
+      const live = await task.confinement.stats().catch((error: unknown) => {
+        if (!record.finished) this.#context.warn(`cannot read the stats of ${task.runId}: ${messageOf(error)}`);
       });
       const stats = live ?? record.lastStats;
       if (stats) readings.push([record.name, stats]);
@@ -196,9 +216,13 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async cgroup(task: string): Promise<{ readonly path: string; readonly limits: Limits } | undefined> {
-    const { record, workload } = this.#named(task);
-    const group = record.finished ? undefined : workload.cgroup?.group;
+    const { record, confinement } = this.#named(task);
+    const group = record.finished ? undefined : confinement.group;
     return group && { path: group.path, limits: await group.limits() };
+  }
+
+  get #isOver(): boolean {
+    return this.tasks.every(isDead) && !this.#record.hasHooksToStop;
   }
 
   get #neverBegan(): boolean {
@@ -234,6 +258,8 @@ export class AllocationRunner implements RunningAllocation {
     const skipDelay = this.allocation.DesiredTransition?.NoShutdownDelay;
     const delayMs = skipDelay ? 0 : toMilliseconds(groupOf(this.allocation).ShutdownDelay);
     const running = this.tasks.filter(({ record }) => record.state.State === "running" && !record.finished);
+    const { chain } = this.#hooks;
+    if (running.length > 0 && chain.has("prekill")) await chain.prekill(this.#hurry.promise);
     if (delayMs > 0 && running.length > 0) {
       for (const task of running) task.emit(events.shutdownDelay(delayMs));
       await waitUpTo(clock, sinceMs + delayMs - clock.now(), this.#hurry.promise);
@@ -255,6 +281,32 @@ export class AllocationRunner implements RunningAllocation {
       for (const task of this.tasks) if (phases.includes(phaseOf(task))) task.begin();
     }
     this.#health.check();
-    if (this.tasks.every(isDead)) this.#ended.open();
+    if (this.#isOver) this.#ended.open();
+    else if (this.tasks.every(isDead)) void this.#stopHooks();
   }
+
+  async #stopHooks(): Promise<void> {
+    try {
+      await this.#hooks.stop();
+      this.#reconcile();
+    } catch (error) {
+      if (!this.#context.detached.aborted) throw error;
+    }
+  }
+}
+
+function scopeOf(runner: AllocationRunner): AllocationScope {
+  return {
+    get allocation() {
+      return runner.allocation;
+    },
+    directory: runner.directory,
+    emit(event) {
+      const live = runner.tasks.filter((task) => !isDead(task));
+      for (const task of live.length > 0 ? live : runner.tasks) task.emit(event);
+    },
+    restart(reason) {
+      for (const task of runner.tasks) task.scope.restart(reason);
+    },
+  };
 }

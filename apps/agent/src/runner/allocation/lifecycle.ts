@@ -1,6 +1,7 @@
 import type { Task } from "@cgwarden/jobspec";
+import type { EventDraft } from "../../model/allocation.ts";
 import type { TaskRecord } from "../state/record.ts";
-import { type EventDraft, events } from "../state/task-events.ts";
+import { events } from "../state/task-events.ts";
 
 export interface Member {
   readonly task: Pick<Task, "Name" | "Lifecycle" | "Leader">;

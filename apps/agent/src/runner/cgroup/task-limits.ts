@@ -1,13 +1,14 @@
 import { DEFAULT_DEVICE_RULES, formatCpuSet, type IoDeviceLimits, type Limits } from "@cgwarden/core";
-import type { DriverConfig, IoLimit } from "@cgwarden/jobspec";
+import type { IoLimit } from "@cgwarden/jobspec";
 import type { AllocatedTaskResources } from "../../model/allocation.ts";
+import type { LimitSettings } from "../../model/limit-settings.ts";
 import { MIB } from "../../model/units.ts";
 
 export interface LimitInputs {
   readonly resources: AllocatedTaskResources;
   /** The task's `cores`. */
   readonly coreCount: number;
-  readonly config: DriverConfig;
+  readonly config: LimitSettings;
   readonly mhzPerCore: number;
   readonly findDisk: (device: string) => { readonly major: number; readonly minor: number };
 }
@@ -20,7 +21,6 @@ const SHORTEST_QUOTA_MICROS = 1000;
 export function taskLimits(inputs: LimitInputs): Limits {
   const { resources, coreCount, config } = inputs;
   const namedCores = resources.Cpu.ReservedCores ?? [];
-  const filtered = config.driver === "exec" || config.deviceRules !== undefined;
   return {
     cpu: cpuLimits(inputs),
     memory: memoryLimits(inputs),
@@ -28,7 +28,7 @@ export function taskLimits(inputs: LimitInputs): Limits {
     ...(namedCores.length > 0 && { cores: formatCpuSet([...namedCores].sort((a, b) => a - b)) }),
     ...(config.pidsLimit ? { pids: { max: config.pidsLimit } } : {}),
     ...(config.ioLimits.length > 0 && { io: { devices: config.ioLimits.map((limit) => diskLimits(limit, inputs)) } }),
-    ...(filtered && { devices: [...DEFAULT_DEVICE_RULES, ...(config.deviceRules ?? [])] }),
+    ...(config.deviceRules && { devices: [...DEFAULT_DEVICE_RULES, ...config.deviceRules] }),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Release } from "@cgwarden/core";
 import type { AllocationState } from "../../model/allocation.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { RunnerOptions } from "../options.ts";
+import type { RunnerContext } from "../options.ts";
 import { type AllocationRecord, stateOf } from "./record.ts";
 
 const GATHER_MS = 15;
@@ -9,20 +9,23 @@ const GATHER_MS = 15;
 export const BEFORE_START_MS = 500;
 const RETRY_MS = 2000;
 
+type WriterOptions = Pick<RunnerContext, "store" | "clock" | "warn">;
+
 /** Keeps one allocation's record stored: one write at a time, and again until it succeeds. */
 export class RecordWriter {
-  readonly #options: RunnerOptions;
+  readonly #options: WriterOptions;
   readonly #id: string;
   readonly #record: AllocationRecord;
   readonly #onSaved: (state: AllocationState) => void;
   #afterSave: (() => void)[] = [];
   #dirty = false;
   #closed = false;
+  #lastFailure: unknown;
   #cancelTimer: Release | undefined;
   #dueAtMs = Number.POSITIVE_INFINITY;
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(options: RunnerOptions, id: string, record: AllocationRecord, onSaved: (state: AllocationState) => void) {
+  constructor(options: WriterOptions, id: string, record: AllocationRecord, onSaved: (state: AllocationState) => void) {
     this.#options = options;
     this.#id = id;
     this.#record = record;
@@ -52,6 +55,15 @@ export class RecordWriter {
     return this.#writing;
   }
 
+  /** Writes now, for what must not go on unless it is stored. A failed write rejects, and is still retried. */
+  async save(): Promise<void> {
+    let isDurable = false;
+    await this.flush(() => {
+      isDurable = true;
+    });
+    if (!isDurable) throw this.#closed ? new Error("the agent is exiting") : this.#lastFailure;
+  }
+
   close(): Promise<void> {
     this.#closed = true;
     return this.flush();
@@ -66,6 +78,7 @@ export class RecordWriter {
       await this.#options.store.save(this.#id, snapshot);
     } catch (error) {
       this.#options.warn(`cannot store the state of allocation ${this.#id}; trying again: ${messageOf(error)}`);
+      this.#lastFailure = error;
       this.#afterSave.unshift(...waiting);
       this.touch(RETRY_MS);
       return;

@@ -10,7 +10,13 @@ export interface AllocationRecord {
   /** When the present deployment began to watch it. */
   watched?: { readonly deploymentId: string; readonly sinceMs: number };
   health?: AllocationState["health"];
+  /** Its own hooks may have started, and it has not ended until they have stopped. */
+  hasHooksToStop?: boolean;
+  hooks?: HookStates;
 }
+
+/** What hooks have saved, by name. Replaced, never changed. */
+export type HookStates = Readonly<Record<string, unknown>>;
 
 export interface TaskRecord {
   readonly name: string;
@@ -28,6 +34,7 @@ export interface TaskRecord {
   /** What its cgroup was last given, so that an update cut short by a crash is finished. */
   limits?: Limits;
   lastStats?: Stats;
+  hooks?: HookStates;
 }
 
 export function newTaskRecord(name: string, nowMs: number): TaskRecord {
@@ -42,13 +49,15 @@ export function newTaskRecord(name: string, nowMs: number): TaskRecord {
 }
 
 export function stateOf(record: AllocationRecord): AllocationState {
-  const [ClientStatus, ClientDescription] = statusOf(record.tasks.map((task) => task.state));
+  const [ClientStatus, ClientDescription] = statusOf(record);
   const TaskStates = Object.fromEntries(record.tasks.map((task) => [task.name, task.state]));
   return { ClientStatus, ClientDescription, TaskStates, ...(record.health && { health: record.health }) };
 }
 
-function statusOf(tasks: readonly TaskState[]): [AllocationState["ClientStatus"], string] {
+function statusOf(record: AllocationRecord): [AllocationState["ClientStatus"], string] {
+  const tasks = record.tasks.map((task) => task.state);
   if (tasks.every((task) => task.State === "dead")) {
+    if (record.hasHooksToStop) return ["running", "Cleaning up after the tasks"];
     return tasks.some((task) => task.Failed) ? ["failed", "Failed tasks"] : ["complete", "All tasks have completed"];
   }
   if (tasks.some((task) => task.State === "running")) return ["running", "Tasks are running"];

@@ -1,9 +1,7 @@
 import type { Drift, UnsupportedLimit } from "@cgwarden/core";
-import type { TaskEvent } from "../../model/allocation.ts";
+import type { EventDraft } from "../../model/allocation.ts";
 import { formatBytes, formatDuration } from "../../model/units.ts";
 import type { TaskExit } from "../../ports/task-host.ts";
-
-export type EventDraft = Omit<TaskEvent, "atMs">;
 
 export interface OutOfMemory {
   readonly kills: number;
@@ -71,6 +69,8 @@ export const events = {
     }),
   killed: (): EventDraft => event("Killed", "Task successfully killed"),
   cleanupFailure: (message: string): EventDraft => event("Cleanup Failure", `${message}; trying again`),
+  hookFailure: (hook: string, step: string, message: string): EventDraft =>
+    event("Task hook failed", `${hook}: ${step} failed: ${message}`),
   siblingFailed: (task: string): EventDraft =>
     event("Sibling Task Failed", `Task's sibling ${JSON.stringify(task)} failed`, { failed_sibling: task }),
   leaderDead: (): EventDraft => event("Leader Task Dead", "Leader Task in Group dead"),

@@ -1,7 +1,6 @@
 import type { Clock } from "@cgwarden/core";
-import type { TaskEvent, TaskState } from "../../model/allocation.ts";
+import type { EventDraft, TaskEvent, TaskState } from "../../model/allocation.ts";
 import type { TaskRecord } from "./record.ts";
-import type { EventDraft } from "./task-events.ts";
 
 const EVENTS_KEPT = 10;
 

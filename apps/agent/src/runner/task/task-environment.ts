@@ -10,6 +10,8 @@ export interface EnvironmentInputs {
   /** As the task sees them. `taskRoot` holds `local` and `secrets`. */
   readonly sharedDirectory: string;
   readonly taskRoot: string;
+  /** It has a root of its own. */
+  readonly isolated: boolean;
   readonly cgroupParent?: string;
   readonly cores?: string;
 }
@@ -43,8 +45,8 @@ export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): 
   const { allocation, group, task } = placed;
   const env = new Map(inputs.inherited);
   // They describe the agent's user; the driver sets the task's own.
-  if (task.User || task.Driver === "exec") for (const name of ["HOME", "USER", "LOGNAME"]) env.delete(name);
-  if (task.Driver === "exec") env.delete("TMPDIR");
+  if (task.User || inputs.isolated) for (const name of ["HOME", "USER", "LOGNAME"]) env.delete(name);
+  if (inputs.isolated) env.delete("TMPDIR");
   for (const [name, value] of Object.entries(nomadVariables(placed, inputs))) if (value) env.set(name, `${value}`);
   for (const port of allocation.AllocatedResources.Shared.Ports ?? []) {
     for (const [kind, value] of Object.entries(portVariables(port))) env.set(variableName(kind, port.Label), value);

@@ -1,22 +1,30 @@
 import type { Task } from "@cgwarden/jobspec";
-import type { TaskEvent, TaskState } from "../../model/allocation.ts";
+import type { EventDraft, TaskEvent, TaskState } from "../../model/allocation.ts";
 import { messageOf } from "../../model/errors.ts";
+import type { LimitSettings } from "../../model/limit-settings.ts";
 import type { PlacedTask } from "../../model/placed-task.ts";
+import { runId } from "../../model/task-names.ts";
+import type { Additions, TaskScope } from "../../ports/hook.ts";
 import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
+import { TaskConfinement } from "../cgroup/task-confinement.ts";
+import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
+import { persistently } from "../persistently.ts";
 import type { TaskRecord } from "../state/record.ts";
 import { BEFORE_START_MS, type RecordWriter } from "../state/record-writer.ts";
-import { type EventDraft, events } from "../state/task-events.ts";
+import { events } from "../state/task-events.ts";
 import { recordEvent } from "../state/task-journal.ts";
 import { decideRestart, runsToCompletion } from "./restart-policy.ts";
 import { isRetryable } from "./start-failure.ts";
+import { TaskLauncher } from "./task-launcher.ts";
 import { TaskStopper } from "./task-stopper.ts";
-import { TaskWorkload } from "./task-workload.ts";
 
 export interface TaskOwner {
   readonly writer: RecordWriter;
+  /** Resolves with what the allocation's hooks gave, once they have run. */
+  sharedSetUp(signal: AbortSignal): Promise<Additions>;
   onEvent(task: string, event: TaskEvent): void;
   /** The task has started, ended or gone back to waiting. */
   onProgress(): void;
@@ -31,9 +39,11 @@ const KEPT_EXIT_ARRIVES_MS = 1000;
 const LOG_FLUSH_MS = 5000;
 
 /** Takes one task through its runs: start, wait, restart by policy, stop, clean up. */
-export class TaskRunner {
+export class TaskRunner implements LiveTask {
+  placed: PlacedTask;
   readonly record: TaskRecord;
-  readonly workload: TaskWorkload;
+  readonly confinement: TaskConfinement;
+  readonly #launcher: TaskLauncher;
   readonly #context: RunnerContext;
   readonly #owner: TaskOwner;
   readonly #stopper: TaskStopper;
@@ -43,22 +53,44 @@ export class TaskRunner {
   #life: Promise<void> | undefined;
   #intent: Intent | undefined;
   #interrupt = new Latch();
+  #starting: AbortController | undefined;
 
   constructor(context: RunnerContext, placed: PlacedTask, record: TaskRecord, owner: TaskOwner) {
     this.#context = context;
     this.record = record;
     this.#owner = owner;
-    this.workload = new TaskWorkload(context, placed, record, (event) => this.emit(event));
-    this.#stopper = new TaskStopper(context, this.workload, (event) => this.emit(event));
+    this.placed = placed;
+    this.confinement = new TaskConfinement(context, this);
+    this.#launcher = new TaskLauncher(context, this, this.confinement, owner.writer);
+    this.#stopper = new TaskStopper(context, this, this.confinement, this.#launcher.hooks);
   }
 
   get task(): Task {
-    return this.workload.placed.task;
+    return this.placed.task;
+  }
+
+  get scope(): TaskScope {
+    return this.#launcher.scope;
+  }
+
+  /** Of the run that is live or comes next. */
+  get runId(): string {
+    return runId(this.placed.allocation.ID, this.record.name, this.record.run);
   }
 
   /** The main process, while it lives. */
   get process(): TaskProcess | undefined {
     return this.#process;
+  }
+
+  limitSettings(): LimitSettings {
+    return this.#launcher.limitSettings();
+  }
+
+  /** Follows a change to `placed`. */
+  update(): void {
+    void this.confinement.update();
+    this.#launcher.hooks.update();
   }
 
   emit(draft: EventDraft, change?: Partial<TaskState>): void {
@@ -67,16 +99,18 @@ export class TaskRunner {
     this.#owner.writer.touch(LEADS_TO_START.has(draft.Type) ? BEFORE_START_MS : undefined);
   }
 
-  /** Looks for the run of an earlier agent. `begin` or `stop` takes it from there. */
-  async recover(mayRelaunch?: Promise<void>): Promise<void> {
-    if (this.record.state.State === "dead") return;
+  /** Looks for the run of an earlier agent, which `begin` or `stop` takes up. Returns the runs for the driver to keep. */
+  async recover(shared: Additions, mayRelaunch?: Promise<void>): Promise<string[]> {
+    if (this.record.state.State === "dead") return [];
     this.#mayRelaunch = mayRelaunch;
-    this.#recovered = await this.workload.recover();
-    if (this.#recovered) this.record.progress = "launched";
-    for (const [id, missed] of this.workload.missedRuns) {
+    const { process, missed } = await this.#launcher.recover(shared);
+    this.#recovered = process;
+    if (process) this.record.progress = "launched";
+    for (const [id, ended] of missed) {
       const complain = (error: unknown): void => this.#context.warn(`after the exit of ${id}: ${messageOf(error)}`);
-      void this.#owner.writer.flush(() => void missed.acknowledge().catch(complain));
+      void this.#owner.writer.flush(() => void ended.acknowledge().catch(complain));
     }
+    return [this.runId, ...missed.keys()];
   }
 
   begin(): void {
@@ -125,11 +159,14 @@ export class TaskRunner {
   detach(): void {
     this.#interrupt.open();
     this.#stopper.hurry();
-    this.workload.cgroup?.release();
+    this.#starting?.abort();
+    this.#launcher.hooks.endWatches();
+    this.confinement.release();
   }
 
   #ask(intent: Intent): void {
     if (INTENTS.indexOf(intent) > INTENTS.indexOf(this.#intent)) this.#intent = intent;
+    this.#starting?.abort();
     this.#interrupt.open();
   }
 
@@ -147,12 +184,12 @@ export class TaskRunner {
     } else if (this.record.state.State === "running" && !this.record.finished)
       await this.#conclude(undefined, {}, false);
     while (!this.record.finished && (await this.#waitForTurn())) {
-      const process = await this.#context.queueStart(() => this.#start());
+      const process = await this.#start();
       if (process) await this.#supervise(process);
     }
     if (this.#intent === "rewind" && !this.record.finished) return;
     this.record.finished = true;
-    await this.#stopper.persistently(() => this.workload.remove());
+    await this.#launcher.tearDown();
     this.record.state = { ...this.record.state, State: "dead", finishedAtMs: this.#context.clock.now() };
     this.#owner.writer.touch(0);
   }
@@ -176,18 +213,23 @@ export class TaskRunner {
   }
 
   async #start(): Promise<TaskProcess | undefined> {
+    if (this.#intent || this.#context.detached.aborted) return undefined;
+    this.#starting = new AbortController();
+    const { signal } = this.#starting;
     let describe = events.setupFailure;
     try {
-      if (this.#intent || this.#context.detached.aborted) return undefined;
-      const launch = await this.workload.prepare();
-      if (this.#intent || this.#context.detached.aborted) return undefined;
+      const run = await this.#launcher.setUp(await this.#owner.sharedSetUp(signal), signal);
+      signal.throwIfAborted();
       describe = events.driverFailure;
-      return await this.workload.start(launch);
+      return await this.#launcher.start(run, signal);
     } catch (error) {
+      if (signal.aborted && error instanceof Error && error.name === "AbortError") return undefined;
       this.emit(describe(messageOf(error)));
       if (isRetryable(error)) this.#applyPolicy();
       else this.#giveUp("Error was unrecoverable");
       return undefined;
+    } finally {
+      this.#starting = undefined;
     }
   }
 
@@ -203,9 +245,10 @@ export class TaskRunner {
     if (this.record.state.State !== "running") {
       this.record.progress = "launched";
       this.record.restartAtMs = undefined;
-      this.emit(events.started(this.workload.cgroup?.group?.path), { State: "running", startedAtMs: clock.now() });
+      this.emit(events.started(this.confinement.group?.path), { State: "running", startedAtMs: clock.now() });
       this.#owner.onProgress();
     }
+    this.#launcher.hooks.running();
     await Promise.race([exited, this.#interrupt.promise]);
     // A latch that outlived many runs would hold a callback for each.
     if (!this.#intent) this.#clearIntent();
@@ -213,29 +256,28 @@ export class TaskRunner {
     const stopped = exit === undefined;
     if (stopped) await this.#stopper.terminate(process, exited, () => exit !== undefined);
     this.#process = undefined;
+    this.#launcher.hooks.endWatches();
     await this.#conclude(process, exit ?? {}, stopped);
   }
 
   /** Clears away what the run left, then records its exit together with what comes next. */
   async #conclude(process: TaskProcess | undefined, exit: TaskExit, stopped: boolean): Promise<void> {
     const { clock, detached, warn } = this.#context;
-    const { record, workload } = this;
-    const { runId } = workload;
-    const complain = (error: unknown): undefined => void warn(`after the exit of ${runId}: ${messageOf(error)}`);
-    await this.#stopper.persistently(() => workload.killAll(process));
+    const { record, confinement, runId: id } = this;
+    const complain = (error: unknown): undefined => void warn(`after the exit of ${id}: ${messageOf(error)}`);
+    await persistently(this.#context, this, () => confinement.killAll(process));
     if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
-    await workload.reportOomKills();
-    record.lastStats = (await workload.stats(undefined).catch(complain)) ?? record.lastStats;
+    await confinement.reportOomKills();
+    record.lastStats = (await confinement.stats().catch(complain)) ?? record.lastStats;
     detached.throwIfAborted();
 
     record.run++;
-    this.emit(events.terminated(exit, workload.diedForMemory(exit)), { State: "pending" });
+    this.emit(events.terminated(exit, confinement.diedForMemory(exit)), { State: "pending" });
     if (this.#intent === "stop") {
       if (stopped) this.emit(events.killed());
       record.finished = true;
     } else if (this.#intent) this.#scheduleRestart("Restart signaled", 0);
-    else if (exit.code === 0 && runsToCompletion(workload.placed.allocation.Job.Type, this.task))
-      record.finished = true;
+    else if (exit.code === 0 && runsToCompletion(this.placed.allocation.Job.Type, this.task)) record.finished = true;
     else this.#applyPolicy();
     // It has not ended while it holds a cgroup, and `pending` would say that it is to run again.
     if (record.finished) record.state = { ...record.state, State: "running" };

@@ -1,28 +1,31 @@
-import { sleep } from "@cgwarden/core";
-import { messageOf } from "../../model/errors.ts";
 import { toMilliseconds } from "../../model/units.ts";
+import type { TaskScope } from "../../ports/hook.ts";
 import type { TaskProcess } from "../../ports/task-host.ts";
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
+import type { TaskConfinement } from "../cgroup/task-confinement.ts";
+import type { HookChain } from "../hook-chain.ts";
+import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
-import { type EventDraft, events } from "../state/task-events.ts";
+import { persistently } from "../persistently.ts";
+import { events } from "../state/task-events.ts";
 import { signalNamed } from "./signals.ts";
-import type { TaskWorkload } from "./task-workload.ts";
 
 const EXIT_AFTER_KILL_MS = 30_000;
-const LONGEST_RETRY_MS = 30_000;
 
 /** Ends a task's runs: politely first, and then for certain. */
 export class TaskStopper {
   readonly #context: RunnerContext;
-  readonly #workload: TaskWorkload;
-  readonly #emit: (event: EventDraft) => void;
+  readonly #task: LiveTask;
+  readonly #confinement: TaskConfinement;
+  readonly #hooks: HookChain<TaskScope>;
   readonly #hurry = new Latch();
 
-  constructor(context: RunnerContext, workload: TaskWorkload, emit: (event: EventDraft) => void) {
+  constructor(context: RunnerContext, task: LiveTask, confinement: TaskConfinement, hooks: HookChain<TaskScope>) {
     this.#context = context;
-    this.#workload = workload;
-    this.#emit = emit;
+    this.#task = task;
+    this.#confinement = confinement;
+    this.#hooks = hooks;
   }
 
   /** Cuts short the shutdown delay and the grace period, from now on. */
@@ -33,41 +36,27 @@ export class TaskStopper {
   /** Signal, wait for `kill_timeout`, kill everything. */
   async terminate(process: TaskProcess, exited: Promise<void>, hasExited: () => boolean): Promise<void> {
     const { clock, config, detached } = this.#context;
-    const workload = this.#workload;
+    const task = this.#task;
     const over = Promise.race([exited, this.#hurry.promise]);
-    const skipDelay = workload.placed.allocation.DesiredTransition?.NoShutdownDelay;
-    const delayMs = skipDelay ? 0 : toMilliseconds(workload.placed.task.ShutdownDelay);
+    if (this.#hooks.has("prekill")) await this.#hooks.prekill(this.#hurry.promise);
+    const skipDelay = task.placed.allocation.DesiredTransition?.NoShutdownDelay;
+    const delayMs = skipDelay ? 0 : toMilliseconds(task.placed.task.ShutdownDelay);
     if (delayMs > 0) {
-      this.#emit(events.shutdownDelay(delayMs));
+      task.emit(events.shutdownDelay(delayMs));
       await waitUpTo(clock, delayMs, over);
     }
-    const { KillSignal, KillTimeout } = workload.placed.task;
+    const { KillSignal, KillTimeout } = task.placed.task;
     const signal = signalNamed(KillSignal || "SIGINT");
     const timeoutMs = Math.min(toMilliseconds(KillTimeout), config.client.maxKillTimeoutMs);
-    await this.persistently(() => process.signal(signal));
-    this.#emit(events.killing(signal, timeoutMs));
+    await persistently(this.#context, task, () => process.signal(signal));
+    task.emit(events.killing(signal, timeoutMs));
     await waitUpTo(clock, timeoutMs, over);
     detached.throwIfAborted();
     if (hasExited()) return;
     // By pid as well, in case someone has moved it out of its cgroup.
-    await this.persistently(() => Promise.all([workload.killAll(process), process.signal("SIGKILL")]));
+    await persistently(this.#context, task, () =>
+      Promise.all([this.#confinement.killAll(process), process.signal("SIGKILL")]),
+    );
     await waitUpTo(clock, EXIT_AFTER_KILL_MS, exited, detached);
-  }
-
-  /** Stopped means empty, so a step towards that is repeated until it works, and each new failure is an event. */
-  async persistently(step: () => Promise<unknown>): Promise<void> {
-    const { clock, detached } = this.#context;
-    let reported: string | undefined;
-    for (let delayMs = 100; ; delayMs = Math.min(2 * delayMs, LONGEST_RETRY_MS)) {
-      detached.throwIfAborted();
-      try {
-        await step();
-        return;
-      } catch (error) {
-        if (messageOf(error) !== reported) this.#emit(events.cleanupFailure(messageOf(error)));
-        reported = messageOf(error);
-      }
-      await sleep(clock, delayMs, detached);
-    }
   }
 }

@@ -1,6 +1,6 @@
 import { sleep } from "@cgwarden/core";
 import { describe, expect, test } from "vitest";
-import { allocationOf, createRig, task } from "../../test/support/runner-rig.ts";
+import { allocationOf, createRig, task } from "../support/runner-rig.ts";
 
 const RESTARTS = 'restart {\nattempts = 5\ndelay = "1s"\n}\n';
 const withConfig = (config, body = "") => allocationOf(RESTARTS + task("t", "stubborn", body, config));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { allocationOf, createRig, task } from "../../../test/support/runner-rig.ts";
+import { allocationOf, createRig, task } from "../support/runner-rig.ts";
 
 const MIB = 2 ** 20;
 const restart = (attempts, mode, delay = "1s", interval = "30s") =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allocationOf, createRig, task } from "../../../test/support/runner-rig.ts";
+import { allocationOf, createRig, task } from "../support/runner-rig.ts";
 
 const hook = (name, sidecar = false) => `lifecycle {\nhook = "${name}"\nsidecar = ${sidecar}\n}`;
 const NO_RESTARTS = 'restart {\nattempts = 0\nmode = "fail"\n}\n';

@@ -1,0 +1,16 @@
+import type { JobFeatures } from "@cgwarden/jobspec";
+import { exec, rawExec } from "../drivers/process/entries.ts";
+import { taskDir } from "../hooks/task-dir/entry.ts";
+import { template } from "../hooks/template/entry.ts";
+import type { Features } from "../ports/features.ts";
+import { jobFeaturesOf } from "../runner/job-features.ts";
+
+/** A feature is one folder, and one row here. */
+export const FEATURES: Features = {
+  drivers: [rawExec, exec],
+  allocationHooks: [],
+  taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template] },
+};
+
+/** All that cgwarden can do, whatever the host. */
+export const JOB_FEATURES: JobFeatures = jobFeaturesOf(FEATURES);

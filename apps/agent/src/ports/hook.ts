@@ -1,0 +1,70 @@
+import type { Resolver, Task } from "@cgwarden/jobspec";
+import type { Allocation, EventDraft } from "../model/allocation.ts";
+import type { FeatureContext } from "./feature-context.ts";
+import type { TaskFolder } from "./folders.ts";
+import type { TaskProcess } from "./task-host.ts";
+
+/** A hook's row in the table of features. It is always loaded, so small. */
+export interface HookEntry<Scope extends AllocationScope> {
+  /** Its key in the stored record, so never renamed. */
+  readonly name: string;
+  /** The job blocks that it runs, such as `task.template`. A block that no entry names is refused. */
+  readonly blocks: readonly string[];
+  wanted(scope: Scope): boolean;
+  /** Called once, for the first scope that wants it. What it gives is called for each. */
+  load(context: FeatureContext): Promise<(scope: Scope, saved: SavedState) => Hook>;
+}
+
+/** One feature's part in one task or allocation. When the agent exits, the signals abort and no `stop` runs. */
+export interface Hook {
+  /**
+   * Before each run of a task. For an allocation, before the first run that each agent starts, so other tasks may be
+   * running. It may be slow, and holds up no other allocation. A stop aborts it, and a failure repeats it.
+   */
+  prestart?(earlier: Additions, signal: AbortSignal): Promise<Additions>;
+  /**
+   * For what an earlier agent may have started: gives what `prestart` gave, from this host alone. A failure is logged,
+   * and the run is looked for all the same.
+   */
+  restore?(earlier: Additions): Promise<Additions>;
+  /** After either, once it runs. Starts watches, checks and renewals, which end with `signal`. */
+  running?(signal: AbortSignal): void;
+  /** The allocation has changed in place while it runs. */
+  update?(): Promise<void>;
+  /** Before `shutdown_delay`, if a task is running. The stop goes on once `signal` aborts, which is after a few seconds. */
+  prekill?(signal: AbortSignal): Promise<void>;
+  /** Once no process is left. In reverse order, and repeated until it works. `prestart` may never have run. */
+  stop?(): Promise<void>;
+}
+
+/** For the driver and for later hooks. Never stored, as it may hold secrets. */
+export interface Additions {
+  /** On top of the task's `env` block. */
+  readonly env?: ReadonlyMap<string, string>;
+}
+
+/** JSON in the allocation's record, until `stop` has worked. */
+export interface SavedState {
+  get(): unknown;
+  /** Resolves once it is durable, so call it before making what must be undone. It rejects if the write fails. */
+  set(value: unknown): Promise<void>;
+}
+
+export interface AllocationScope {
+  /** Always the latest. */
+  readonly allocation: Allocation;
+  /** The allocation's folder. */
+  readonly directory: string;
+  /** For an allocation, on each task that has not ended, or on all once they have. */
+  emit(event: EventDraft): void;
+  /** Restarts what is running, without counting against the restart policy. */
+  restart(reason: EventDraft): void;
+}
+
+/** `signal` and `exec` reject while the task has no process. */
+export interface TaskScope extends AllocationScope, Pick<TaskProcess, "signal" | "exec"> {
+  readonly task: Task;
+  readonly folder: TaskFolder;
+  /** The task's variables and the node's, with folders named as the task sees them or as the host does. */
+  variables(additions: Additions, view: "task" | "host"): Resolver;
+}

@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import type { Resolver, Task } from "@cgwarden/jobspec";
+import type { Allocation, EventDraft } from "../../model/allocation.ts";
+import { UserError } from "../../model/errors.ts";
+import { folderName } from "../../model/task-names.ts";
+import type { TaskFolder } from "../../ports/folders.ts";
+import type { Additions, TaskScope } from "../../ports/hook.ts";
+import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
+import type { TaskConfinement } from "../cgroup/task-confinement.ts";
+import type { LiveTask } from "../live-task.ts";
+import type { RunnerContext } from "../options.ts";
+import { type EnvironmentInputs, resolverFor, taskEnvironment } from "./task-environment.ts";
+
+const INSIDE = { taskDirectory: "", sharedDirectory: "/alloc" } as const;
+
+/** A task as it is to the outside: its folders, its variables and its process. */
+export class RunnerTaskScope implements TaskScope {
+  /** The list that the task holds, once that is known. */
+  cores: string | undefined;
+  readonly #context: RunnerContext;
+  readonly #task: LiveTask;
+  readonly #confinement: TaskConfinement;
+
+  constructor(context: RunnerContext, task: LiveTask, confinement: TaskConfinement) {
+    this.#context = context;
+    this.#task = task;
+    this.#confinement = confinement;
+  }
+
+  get allocation(): Allocation {
+    return this.#task.placed.allocation;
+  }
+
+  get task(): Task {
+    return this.#task.placed.task;
+  }
+
+  get directory(): string {
+    return this.#context.folders.pathOf(this.allocation.ID);
+  }
+
+  get folder(): TaskFolder {
+    const { Name, User, Resources } = this.task;
+    const { filesystem, defaultUser } = this.#context.features.capabilities(this.task);
+    return { task: Name, user: User || defaultUser, isolated: filesystem !== "host", secretsMB: Resources.SecretsMB };
+  }
+
+  get onHost(): { readonly taskDirectory: string; readonly sharedDirectory: string } {
+    const { directory } = this;
+    return { taskDirectory: join(directory, folderName(this.task.Name)), sharedDirectory: join(directory, "alloc") };
+  }
+
+  environment(additions: Additions, view: "task" | "host"): { env: Map<string, string>; resolve: Resolver } {
+    const { node, nodeVariables, inheritedEnv, enforcement } = this.#context;
+    const { isolated } = this.folder;
+    const { taskDirectory, sharedDirectory } = isolated && view === "task" ? INSIDE : this.onHost;
+    const inputs: EnvironmentInputs = {
+      ...{ node, nodeVariables, isolated, sharedDirectory },
+      inherited: inheritedEnv,
+      cgroupParent: enforcement.cgroups?.parent,
+      cores: this.cores,
+      taskRoot: taskDirectory,
+    };
+    const env = taskEnvironment(this.#task.placed, inputs);
+    for (const [name, value] of additions.env ?? []) env.set(name, value);
+    return { env, resolve: resolverFor(env, inputs) };
+  }
+
+  variables(additions: Additions, view: "task" | "host"): Resolver {
+    return this.environment(additions, view).resolve;
+  }
+
+  emit(event: EventDraft): void {
+    this.#task.emit(event);
+  }
+
+  restart(reason: EventDraft): void {
+    if (this.#task.process) this.#task.restart(reason);
+  }
+
+  async signal(signal: NodeJS.Signals): Promise<void> {
+    await this.#live().signal(signal);
+  }
+
+  async exec(request: ExecRequest): Promise<ExecSession> {
+    return this.#live().exec({ ...request, cgroup: this.#confinement.group?.membership });
+  }
+
+  #live(): TaskProcess {
+    if (this.#task.process) return this.#task.process;
+    throw new UserError(`task ${JSON.stringify(this.task.Name)} is not running`);
+  }
+}

@@ -1,0 +1,97 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { expect, inject, test } from "vitest";
+
+const { outputs } = JSON.parse(readFileSync(join(dirname(inject("cli")), "metafile-esm.json"), "utf8"));
+
+/** The folders, packages and libraries whose code is in memory once `entries` are, before any `import()`. */
+function loadedWith(...entries) {
+  const chunks = new Set(entries.map((entry) => Object.keys(outputs).find((out) => outputs[out].entryPoint === entry)));
+  const sources = [];
+  for (const chunk of chunks) {
+    const { imports, inputs } = outputs[chunk];
+    for (const { path, kind, external } of imports) if (kind === "import-statement" && !external) chunks.add(path);
+    sources.push(...Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0));
+  }
+  return [...new Set(sources.map(nameOf))].sort();
+}
+
+/** A hook or a driver is named by its files, as only its entry may be loaded. */
+function nameOf(path) {
+  const [, library] = /.*node_modules\/([^/]+)/.exec(path) ?? /packages\/([^/]+)/.exec(path) ?? [];
+  if (library) return path.includes("node_modules") ? library : `@cgwarden/${library}`;
+  return /^src\/((hooks|drivers)\/.*|(control|cli)\/[^/.]+(?=\/)|[^/]+)/.exec(path)?.[1] ?? basename(path);
+}
+
+test("the keeper loads no feature", () => {
+  expect(loadedWith("src/keeper/main.ts")).toMatchInlineSnapshot(`
+    [
+      "@cgwarden/core",
+      "@cgwarden/launcher",
+      "@cgwarden/linux",
+      "keeper",
+      "util",
+    ]
+  `);
+});
+
+test("job run --output loads the parser and little else", () => {
+  expect(loadedWith("src/cli.ts", "src/cli/job-output.ts")).toMatchInlineSnapshot(`
+    [
+      "@cgwarden/core",
+      "@cgwarden/hcl",
+      "@cgwarden/jobspec",
+      "cli",
+      "cli.ts",
+      "cli/shared",
+      "config",
+      "model",
+      "package.json",
+      "util",
+    ]
+  `);
+});
+
+test("the agent loads the process driver and task-dir, and of other features only the entries", () => {
+  expect(loadedWith("src/cli.ts", "src/cli/main.ts", "src/daemon/serve.ts")).toMatchInlineSnapshot(`
+    [
+      "@cgwarden/bpf",
+      "@cgwarden/cg1",
+      "@cgwarden/cg2",
+      "@cgwarden/cgroups",
+      "@cgwarden/core",
+      "@cgwarden/fingerprint",
+      "@cgwarden/hcl",
+      "@cgwarden/jobspec",
+      "@cgwarden/launcher",
+      "@cgwarden/linux",
+      "access",
+      "allocdir",
+      "api",
+      "cli",
+      "cli.ts",
+      "cli/commands",
+      "cli/remote",
+      "cli/shared",
+      "commander",
+      "config",
+      "daemon",
+      "drivers/process/driver.ts",
+      "drivers/process/entries.ts",
+      "drivers/process/exec-refusals.ts",
+      "drivers/process/isolation.ts",
+      "hooks/task-dir/entry.ts",
+      "hooks/template/entry.ts",
+      "keeper",
+      "model",
+      "node",
+      "package.json",
+      "regexparam",
+      "runner",
+      "store",
+      "util",
+      "valibot",
+      "wire",
+    ]
+  `);
+});
