@@ -5,6 +5,7 @@ import { Latch } from "../util/latch.ts";
 import { Listeners } from "../util/listeners.ts";
 import type { Connection } from "./connection.ts";
 import { reopenFifo, STREAMS } from "./host/logs/pipes.ts";
+import { requireUnderstood } from "./mismatch.ts";
 import { fifoPath, type KeeperDirectory, openKeeperDirectory } from "./paths.ts";
 import type { KeeperEvent } from "./protocol.ts";
 import { ReconnectingClient } from "./reconnecting-client.ts";
@@ -72,6 +73,7 @@ class KeeperClient implements Keeper {
   }
 
   async start(task: TaskLaunch): Promise<TaskProcess> {
+    requireUnderstood(task, await (await this.#rpc.connection()).greeted);
     return (await this.#follow(task, () => this.#rpc.call("start", task))) as TaskProcess;
   }
 

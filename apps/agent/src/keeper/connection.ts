@@ -1,14 +1,6 @@
 import { connect, type Socket } from "node:net";
-import {
-  type Greeting,
-  type KeeperEvent,
-  type Methods,
-  type Opening,
-  PROTOCOL_VERSION,
-  type Reply,
-  receive,
-  send,
-} from "./protocol.ts";
+import { VersionRefusedError } from "./mismatch.ts";
+import { type Greeting, type KeeperEvent, type Methods, type Opening, type Reply, receive, send } from "./protocol.ts";
 
 const GREETING_TIMEOUT_MS = 30_000;
 const CLOSE_TIMEOUT_MS = 2000;
@@ -28,14 +20,13 @@ export function openSocket(path: string, opening: Opening): Socket {
 /** One connection to one keeper. */
 export class Connection {
   readonly closed: Promise<void>;
-  /** Resolves to the keeper's pid. */
-  readonly greeted: Promise<number>;
+  readonly greeted: Promise<Greeting>;
   readonly #socket: Socket;
   readonly #pending = new Map<number, (reply: Reply | undefined) => void>();
   #lastCall = 0;
 
-  constructor(path: string, onEvent: (event: KeeperEvent) => void) {
-    const socket = openSocket(path, { version: PROTOCOL_VERSION });
+  constructor(path: string, version: number, onEvent: (event: KeeperEvent) => void) {
+    const socket = openSocket(path, { version });
     this.#socket = socket;
     this.closed = new Promise((resolve) => socket.on("close", () => resolve()));
     socket.on("close", () => {
@@ -55,10 +46,10 @@ export class Connection {
       receive<Greeting | Reply | KeeperEvent>(socket, (message) => {
         if ("call" in message) this.#pending.get(message.call)?.(message);
         else if ("event" in message) onEvent(message);
-        else if (message.version !== PROTOCOL_VERSION) refuse(mismatch(message));
+        else if (message.version !== version) refuse(new VersionRefusedError(message));
         else {
           clearTimeout(timer);
-          resolve(message.pid);
+          resolve(message);
         }
         return undefined;
       });
@@ -94,11 +85,4 @@ export class Connection {
     await this.closed;
     clearTimeout(timer);
   }
-}
-
-function mismatch({ version, pid }: Greeting): Error {
-  return new Error(
-    `the running keeper (process ${pid}) speaks protocol ${version}, and this agent ${PROTOCOL_VERSION}. ` +
-      `Run "kill ${pid}" and start the agent again: the tasks keep running, though their exit codes will be unknown`,
-  );
 }

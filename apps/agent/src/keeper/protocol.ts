@@ -2,17 +2,11 @@ import type { Socket } from "node:net";
 import type { Stats } from "@cgwarden/core";
 import type { ExecRequest, TaskExit, TaskLaunch } from "../ports/task-host.ts";
 
-/**
- * A keeper outlives upgrades of the agent, so a newer agent meets an older keeper. Raise this for any change that an
- * older keeper would misread or ignore, a new field of `TaskLaunch` included, and keep the agent able to speak the old.
- */
-export const PROTOCOL_VERSION = 1;
-
 /** A connection's first line. After one that names a stream, it carries that stream's raw bytes. */
 export type Opening = { readonly version: number } | { readonly session: number; readonly stream: SessionStream };
 export type SessionStream = "stdin" | "stdout" | "stderr";
 
-/** The keeper's answer to a version, whatever it is. Its shape never changes. */
+/** The keeper agrees to a version that it speaks. To any other it answers with its own, and hangs up. */
 export interface Greeting {
   readonly version: number;
   readonly pid: number;

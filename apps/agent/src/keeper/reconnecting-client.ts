@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Connection, KeeperGoneError } from "./connection.ts";
 import { spawnKeeper } from "./keeper-process.ts";
+import { VersionRefusedError } from "./mismatch.ts";
 import type { KeeperDirectory } from "./paths.ts";
 import type { KeeperEvent, Methods } from "./protocol.ts";
+import { PROTOCOL_VERSION } from "./versions.ts";
 
 export interface ReconnectOptions {
   readonly directory: KeeperDirectory;
@@ -73,15 +75,13 @@ export class ReconnectingClient {
   }
 
   async #reach(): Promise<Connection> {
-    const { directory, external, onEvent } = this.#options;
+    const { directory, external } = this.#options;
     const deadline = Date.now() + EXTERNAL_WAIT_MS;
     let spawnFailure: unknown;
     for (let spawns = 0; ; spawns++) {
       this.#closing.signal.throwIfAborted();
-      const connection = new Connection(directory.socket, onEvent);
       try {
-        this.pid = await connection.greeted;
-        return connection;
+        return await this.#greet(PROTOCOL_VERSION);
       } catch (error) {
         if (!(error instanceof KeeperGoneError) || (!external && spawns === MOST_SPAWNS)) throw spawnFailure ?? error;
       }
@@ -96,6 +96,17 @@ export class ReconnectingClient {
           return sleep(POLL_MS * 2 ** spawns);
         });
       }
+    }
+  }
+
+  async #greet(version: number): Promise<Connection> {
+    const connection = new Connection(this.#options.directory.socket, version, this.#options.onEvent);
+    try {
+      this.pid = (await connection.greeted).pid;
+      return connection;
+    } catch (error) {
+      if (error instanceof VersionRefusedError && error.version < version) return this.#greet(error.version);
+      throw error;
     }
   }
 

@@ -3,8 +3,9 @@ import { BurstWatch } from "../util/memory/bursts.ts";
 import { handBackMemory } from "../util/memory/hand-back.ts";
 import type { LocalHost } from "./host/local-host.ts";
 import type { Run } from "./host/run.ts";
-import { type Methods, type Opening, PROTOCOL_VERSION, type Request, receive, send } from "./protocol.ts";
+import { type Methods, type Opening, type Request, receive, send } from "./protocol.ts";
 import { Sessions } from "./sessions.ts";
+import { PROTOCOL_VERSION } from "./versions.ts";
 
 type Handlers = {
   [Name in keyof Methods]: (...args: Parameters<Methods[Name]>) => Promise<ReturnType<Methods[Name]>> | undefined;
@@ -49,8 +50,10 @@ export class KeeperServer {
         process.nextTick(() => this.#sessions.connect(message.session, message.stream, socket));
         return "raw";
       } else {
-        send(socket, { version: PROTOCOL_VERSION, pid: process.pid });
-        if ("version" in message && message.version === PROTOCOL_VERSION) handlers = this.#admit(socket);
+        const asked = "version" in message ? message.version : 0;
+        const isSpoken = asked >= 1 && asked <= PROTOCOL_VERSION;
+        send(socket, { version: isSpoken ? asked : PROTOCOL_VERSION, pid: process.pid });
+        if (isSpoken) handlers = this.#admit(socket);
         else socket.end();
       }
       return undefined;
