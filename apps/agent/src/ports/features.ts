@@ -5,6 +5,6 @@ import type { AllocationScope, HookEntry, TaskScope } from "./hook.ts";
 export interface Features {
   readonly drivers: readonly DriverEntry[];
   readonly allocationHooks: readonly HookEntry<AllocationScope>[];
-  /** Only those after the cgroup see which cores the task has. */
+  /** Those before the cgroup must be quick, as other starts may wait for them. Those after it see the task's cores. */
   readonly taskHooks: Readonly<Record<"beforeCgroup" | "afterCgroup", readonly HookEntry<TaskScope>[]>>;
 }

@@ -66,7 +66,7 @@ test("a driver whose file an upgrade has removed fails its task with the way out
   const load = (context) => (failures.length > 0 ? Promise.reject(failures.pop()) : rawExec.load(context));
   const rig = await withDriver({}, { load });
   for (const id of ["a1", "a2"]) await rig.apply(ofExtra(id));
-  const failure = rig.eventsOf("t").find(({ Type }) => Type === "Driver Failure");
+  const failure = rig.eventsOf("t").find(({ Type }) => Type === "Setup Failure");
   expect(failure.DisplayMessage).toMatch(/cannot load the extra driver.*Restart the agent/);
   expect([rig.state("a1").ClientStatus, rig.state("a2").ClientStatus]).toEqual(["failed", "running"]);
 });

@@ -1,5 +1,6 @@
 import { type Cgroup, type Limits, type Membership, type Stats, withoutUnsupported } from "@cgwarden/core";
 import { messageOf } from "../../model/errors.ts";
+import type { LimitSettings } from "../../model/limit-settings.ts";
 import { cgroupName } from "../../model/task-names.ts";
 import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
 import type { LiveTask } from "../live-task.ts";
@@ -61,8 +62,8 @@ export class TaskConfinement {
     return typeof held === "string" ? held : undefined;
   }
 
-  reportUnenforced(): void {
-    const unenforced = unenforceable(this.#context, this.#task.placed.task, this.#asked());
+  reportUnenforced(settings: LimitSettings): void {
+    const unenforced = unenforceable(this.#context, this.#task.placed.task, this.#asked(settings));
     if (unenforced.length > 0 && this.#context.enforcement.bestEffort) this.#task.emit(events.notEnforced(unenforced));
   }
 
@@ -134,15 +135,14 @@ export class TaskConfinement {
     this.#cgroup?.release();
   }
 
-  #asked(): Limits {
+  #asked(config: LimitSettings): Limits {
     const { task, resources } = this.#task.placed;
     const { mhzPerCore } = this.#context;
-    const config = this.#task.limitSettings();
     return taskLimits({ resources, coreCount: task.Resources.Cores, config, mhzPerCore, findDisk });
   }
 
   #enforced(): Limits {
-    const limits = this.#asked();
+    const limits = this.#asked(this.#task.limitSettings());
     if (!this.#context.enforcement.bestEffort) return limits;
     return withoutUnsupported(limits, unenforceable(this.#context, this.#task.placed.task, limits));
   }

@@ -20,3 +20,8 @@ const PASSING = new Set([
 export function isRetryable(error: unknown): boolean {
   return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(errnoOf(error) ?? "");
 }
+
+/** Whether the start was only called off. */
+export function isAbortOf(signal: AbortSignal, error: unknown): boolean {
+  return signal.aborted && error instanceof Error && error.name === "AbortError";
+}

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { interpolate, type Task } from "@cgwarden/jobspec";
+import { messageOf } from "../../model/errors.ts";
 import { type LimitSettings, withoutReferences } from "../../model/limit-settings.ts";
 import { folderName, runId } from "../../model/task-names.ts";
 import { MIB } from "../../model/units.ts";
@@ -13,6 +14,7 @@ import type { RunnerContext } from "../options.ts";
 import { persistently } from "../persistently.ts";
 import type { RecordWriter } from "../state/record-writer.ts";
 import { events } from "../state/task-events.ts";
+import { isAbortOf } from "./start-failure.ts";
 import { RunnerTaskScope } from "./task-scope.ts";
 
 export interface Recovery {
@@ -48,32 +50,30 @@ export class TaskLauncher {
     return isWhole || !this.#additions ? known : this.#specOf(this.#additions).config;
   }
 
-  /** Makes all that the next run needs on the host. `shared` is what the allocation's hooks gave. */
-  async setUp(shared: Additions, signal: AbortSignal): Promise<RunSpec> {
-    const { beforeCgroup, afterCgroup } = this.#context.features.table.taskHooks;
-    if (!this.#announced && this.#task.record.run === 0) this.#task.emit(events.setup());
-    const early = await this.hooks.prestart(shared, signal, beforeCgroup);
-    this.#announced ??= "setup";
-    signal.throwIfAborted();
-    await this.#confinement.prepare();
-    this.scope.cores = await this.#confinement.cores();
-    const additions = await this.hooks.prestart(early, signal, afterCgroup);
-    const run = this.#specOf(additions);
-    this.#additions = additions;
-    // A hook may have given the variable that names a disk.
-    if (run.config.ioLimits.length > 0) await this.#confinement.applyLimits();
-    if (this.#announced === "setup") this.#confinement.reportUnenforced();
-    this.#announced = "limits";
-    return run;
-  }
-
-  async start(run: RunSpec, signal: AbortSignal): Promise<TaskProcess> {
-    const driver = await this.#driver();
-    await driver.prepare?.(run.config, signal);
-    return this.#context.queueStart(() => {
-      signal.throwIfAborted();
-      return this.#confinement.admit((cgroup) => driver.start({ ...run, cgroup }));
-    });
+  /** Starts the next run, once `shared` has what the allocation's hooks give. A failure is an event, and is thrown. */
+  async launch(shared: Promise<Additions>, signal: AbortSignal): Promise<TaskProcess> {
+    const { queueStart, features } = this.#context;
+    let describe = events.setupFailure;
+    try {
+      const earlier = await shared;
+      const driver = await this.#driver();
+      const start = (run: RunSpec): Promise<TaskProcess> => {
+        signal.throwIfAborted();
+        describe = events.driverFailure;
+        return this.#confinement.admit((cgroup) => driver.start({ ...run, cgroup }));
+      };
+      // With nothing to wait for, set-up shares the start's place: a burst then launches some tasks as it sets up others.
+      if (!driver.prepare && !features.table.taskHooks.afterCgroup.some((hook) => hook.wanted(this.scope))) {
+        return await queueStart(async () => start(await this.#setUp(earlier, signal)));
+      }
+      const run = await this.#setUp(earlier, signal);
+      describe = events.driverFailure;
+      await driver.prepare?.(run.config, signal);
+      return await queueStart(() => start(run));
+    } catch (error) {
+      if (!isAbortOf(signal, error)) this.#task.emit(describe(messageOf(error)));
+      throw error;
+    }
   }
 
   /** Looks for the run that an earlier agent started. The record may be behind, so it is no guide to whether one did. */
@@ -117,6 +117,26 @@ export class TaskLauncher {
     await persistently(this.#context, this.#task, () => this.#confinement.destroy());
     await this.hooks.stop();
     this.#additions = this.#announced = undefined;
+  }
+
+  /** Makes all that the next run needs on the host. */
+  async #setUp(shared: Additions, signal: AbortSignal): Promise<RunSpec> {
+    signal.throwIfAborted();
+    const { beforeCgroup, afterCgroup } = this.#context.features.table.taskHooks;
+    if (!this.#announced && this.#task.record.run === 0) this.#task.emit(events.setup());
+    const early = await this.hooks.prestart(shared, signal, beforeCgroup);
+    this.#announced ??= "setup";
+    signal.throwIfAborted();
+    await this.#confinement.prepare();
+    this.scope.cores = await this.#confinement.cores();
+    const additions = await this.hooks.prestart(early, signal, afterCgroup);
+    const run = this.#specOf(additions);
+    this.#additions = additions;
+    // A hook may have given the variable that names a disk.
+    if (run.config.ioLimits.length > 0) await this.#confinement.applyLimits();
+    if (this.#announced === "setup") this.#confinement.reportUnenforced(run.config);
+    this.#announced = "limits";
+    return run;
   }
 
   #driver(): Promise<Driver> {

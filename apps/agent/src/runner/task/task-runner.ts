@@ -17,7 +17,7 @@ import { BEFORE_START_MS, type RecordWriter } from "../state/record-writer.ts";
 import { events } from "../state/task-events.ts";
 import { recordEvent } from "../state/task-journal.ts";
 import { decideRestart, runsToCompletion } from "./restart-policy.ts";
-import { isRetryable } from "./start-failure.ts";
+import { isAbortOf, isRetryable } from "./start-failure.ts";
 import { TaskLauncher } from "./task-launcher.ts";
 import { TaskStopper } from "./task-stopper.ts";
 
@@ -216,15 +216,10 @@ export class TaskRunner implements LiveTask {
     if (this.#intent || this.#context.detached.aborted) return undefined;
     this.#starting = new AbortController();
     const { signal } = this.#starting;
-    let describe = events.setupFailure;
     try {
-      const run = await this.#launcher.setUp(await this.#owner.sharedSetUp(signal), signal);
-      signal.throwIfAborted();
-      describe = events.driverFailure;
-      return await this.#launcher.start(run, signal);
+      return await this.#launcher.launch(this.#owner.sharedSetUp(signal), signal);
     } catch (error) {
-      if (signal.aborted && error instanceof Error && error.name === "AbortError") return undefined;
-      this.emit(describe(messageOf(error)));
+      if (isAbortOf(signal, error)) return undefined;
       if (isRetryable(error)) this.#applyPolicy();
       else this.#giveUp("Error was unrecoverable");
       return undefined;

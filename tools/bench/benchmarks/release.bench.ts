@@ -1,0 +1,62 @@
+// This build beside the last release, both unprivileged with cgroups off. A plain job must not pay for new features.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cli, repoRoot, tempDir } from "@cgwarden/vm/host";
+import { type Agent, privateCopy, startAgent } from "../src/agents/agent.ts";
+import { pssMegabytes } from "../src/agents/overhead.ts";
+import { startTasks, stopTasks } from "../src/agents/workload.ts";
+import { interleave, report } from "../src/index.ts";
+
+const RELEASE = "f2df66b";
+const TASKS = 100;
+const SETTLE_MS = 20_000;
+const WITHIN_5_PERCENT = 1 / 1.05;
+
+function buildRelease(): string {
+  const folder = tempDir();
+  // The last step is what npm runs to install from a git URL.
+  const script = 'git -C "$0" archive "$1" | tar -x && node tools/config/prepare.js';
+  const env = { ...process.env, npm_config_user_agent: undefined };
+  execFileSync("sh", ["-c", script, repoRoot, RELEASE], { cwd: folder, env, stdio: "pipe" });
+  return join(folder, "apps/agent/dist/cli.js");
+}
+
+const programs = { ours: cli, peer: buildRelease() };
+const nodes = { ours: privateCopy(process.execPath), peer: privateCopy(process.execPath) };
+type Side = keyof typeof programs;
+
+async function withAgent<T>(side: Side, use: (agent: Agent) => Promise<T>): Promise<T> {
+  const agent = await startAgent([nodes[side], programs[side]], ["--no-cgroups"], false);
+  return use(agent).finally(() => agent.stop());
+}
+
+function compare(sample: (side: Side) => Promise<number>, rounds: number, warmUp = 0): Promise<Record<Side, number>> {
+  return interleave({ ours: () => sample("ours"), peer: () => sample("peer") }, { rounds, warmUp });
+}
+
+async function timeStart(agent: Agent, count: number): Promise<number> {
+  const started = await startTasks(agent, count);
+  await stopTasks(agent, started);
+  return started.startMs;
+}
+
+async function memoryWithTasks(agent: Agent): Promise<number> {
+  await startTasks(agent, TASKS);
+  await sleep(SETTLE_MS);
+  return pssMegabytes(agent.pid);
+}
+
+const one = await withAgent("ours", (ours) =>
+  withAgent("peer", (peer) => compare((side) => timeStart({ ours, peer }[side], 1), 101, 5)),
+);
+const warmedUp = (agent: Agent): Promise<number> => timeStart(agent, 1).then(() => timeStart(agent, TASKS));
+const many = await compare((side) => withAgent(side, warmedUp), 15);
+const memory = await compare((side) => withAgent(side, memoryWithTasks), 3);
+
+const target = WITHIN_5_PERCENT;
+report(RELEASE, [
+  { measure: "Job submitted to task running", unit: "ms", ...one, target },
+  { measure: `${TASKS} tasks submitted to all running`, unit: "ms", ...many, target },
+  { measure: `Overhead memory with ${TASKS} tasks`, unit: "MB", ...memory, target },
+]);
