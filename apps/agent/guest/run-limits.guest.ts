@@ -26,6 +26,10 @@ test("each extra limit bites", async (t) => {
       config: "cpu_hard_limit = true\ncpu_cfs_period = 50000",
     }),
     shellTask("writes", timedWrite, { config: `io_limit {\ndevice = "${disk}"\nwrite_bps = 524288\n}` }),
+    shellTask("named", `cat ${own("blkio", cgroupVersion === 2 ? "io.max" : "blkio.throttle.read_bps_device")}`, {
+      body: `template {\ndestination = "e"\ndata = "DISK=${disk}"\nenv = true\n}`,
+      config: 'io_limit {\ndevice = "${DISK}"\nread_bps = 4096\n}',
+    }),
     shellTask("parent", `${hog(100)}; sleep 1; echo alive`, { body: small }),
     shellTask("bursts", `${hog(40)} && echo fitted`, { body: "resources {\nmemory = 16\nmemory_max = 96\n}" }),
     shellTask("boundless", `${hog(40)} && echo fitted`, { body: "resources {\nmemory = 16\nmemory_max = -1\n}" }),
@@ -40,6 +44,7 @@ test("each extra limit bites", async (t) => {
   assert.match(output, /\[forks] .*(can't|Cannot) fork/);
   assert.match(output, /\[spins] nr_throttled [1-9]/);
   assert.ok(Number(/\[writes] took (\d+)/.exec(output)?.[1]) >= 3, output);
+  assert.match(output, /\[named] 7:\d+ (rbps=)?4096/);
   assert.match(output, /parent: Out Of Memory/);
   assert.match(output, /\[parent] alive/);
   assert.match(output, /\[bursts] fitted/);

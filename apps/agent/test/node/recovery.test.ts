@@ -33,6 +33,27 @@ describe.each(["v2", "v1"])("on %s", (layout) => {
     }
   });
 
+  test("a group that a crash left half removed is mended for new limits, and its task is not run again", async () => {
+    const batch = (memory) => allocationOf(task("t", "sleep", `resources { memory = ${memory} }`), { type: "batch" });
+    for (let writes = 1; writes < 10; writes++) {
+      const rig = await createRig({ layout });
+      await rig.apply(batch(64));
+      rig.diskFull = true;
+      rig.client.crashAfterWrites(writes);
+      rig.processOf("t").exit(0);
+      await rig.clock.advance(100);
+      rig.crash();
+      rig.diskFull = false;
+      // A kept exit takes a moment to arrive, and until then the task seems to run.
+      const { recover } = rig.host;
+      const late = (found) => found && { ...found, exited: sleep(rig.clock, 20).then(() => found.exited) };
+      rig.host.recover = (...args) => recover(...args).then(late);
+      await rig.boot([batch(128)]);
+      expect([rig.host.runs.length, rig.state().ClientStatus, await rig.cgroups.list()]).toEqual([1, "complete", []]);
+      expect(rig.types("t")).not.toContain("Limits Not Updated");
+    }
+  });
+
   test("cores that are given up while the task starts do not take its cgroup from under it", async () => {
     const rig = await createRig({ layout });
     const { start } = rig.host;
