@@ -47,8 +47,12 @@ async function memoryWithTasks(agent: Agent): Promise<number> {
   return pssMegabytes(agent.pid);
 }
 
-const one = await withAgent("ours", (ours) =>
-  withAgent("peer", (peer) => compare((side) => timeStart({ ours, peer }[side], 1), 101, 5)),
+const [one, stop] = await withAgent("ours", (ours) =>
+  withAgent("peer", async (peer) => {
+    const agents = { ours, peer };
+    const timeStop = async (side: Side): Promise<number> => stopTasks(agents[side], await startTasks(agents[side], 1));
+    return [await compare((side) => timeStart(agents[side], 1), 101, 5), await compare(timeStop, 101)] as const;
+  }),
 );
 const warmedUp = (agent: Agent): Promise<number> => timeStart(agent, 1).then(() => timeStart(agent, TASKS));
 const many = await compare((side) => withAgent(side, warmedUp), 15);
@@ -57,6 +61,7 @@ const memory = await compare((side) => withAgent(side, memoryWithTasks), 3);
 const target = WITHIN_5_PERCENT;
 report(RELEASE, [
   { measure: "Job submitted to task running", unit: "ms", ...one, target },
+  { measure: "Stop request to task gone", unit: "ms", ...stop, target },
   { measure: `${TASKS} tasks submitted to all running`, unit: "ms", ...many, target },
   { measure: `Overhead memory with ${TASKS} tasks`, unit: "MB", ...memory, target },
 ]);

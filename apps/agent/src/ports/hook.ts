@@ -19,7 +19,8 @@ export interface HookEntry<Scope extends AllocationScope> {
 export interface Hook {
   /**
    * Before each run of a task. For an allocation, before the first run that each agent starts, so other tasks may be
-   * running. It may be slow, and holds up no other allocation. A stop aborts it, and a failure repeats it.
+   * running. It may be slow, and holds up no other allocation. On a stop `signal` aborts, and it should reject with an
+   * `AbortError`. Any other failure fails the start, which the restart policy repeats if the errno is a passing one.
    */
   prestart?(earlier: Additions, signal: AbortSignal): Promise<Additions>;
   /**
