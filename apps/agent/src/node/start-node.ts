@@ -9,6 +9,7 @@ import type { AllocationFolders } from "../ports/folders.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
 import type { Store } from "../ports/store.ts";
 import type { TaskHost } from "../ports/task-host.ts";
+import { FeatureLoader } from "../runner/feature-loader.ts";
 import { createNodeRunner } from "../runner/node-runner.ts";
 import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
@@ -62,8 +63,8 @@ export async function startNode<Started extends Scheduling>(
   const context = { config, dev, dataDir: config.dataDir, node, cgroups: enforcement.cgroups, store, clock, log };
   const controlPlane = await openControlPlane(context);
   const runner = createNodeRunner({
-    ...featureContext,
-    ...{ node, features, enforcement, clock, random, hostEnv },
+    ...{ node, config, folders, enforcement, clock, random, hostEnv },
+    features: new FeatureLoader(features, featureContext),
     mhzPerCore: mhzPerCore(node.resources),
     store: runnerStore(store),
     warn: (message) => log.warn(message),

@@ -1,3 +1,4 @@
+import { Serial } from "@cgwarden/core/internal";
 import { messageOf } from "../model/errors.ts";
 import type { Additions, AllocationScope, Hook, HookEntry, SavedState } from "../ports/hook.ts";
 import { waitUpTo } from "../util/waiting.ts";
@@ -21,11 +22,11 @@ export class HookChain<Scope extends AllocationScope> {
   readonly #record: HookRecord;
   readonly #writer: RecordWriter;
   readonly #hooks = new Map<string, Hook>();
+  readonly #updates = new Serial();
   /** An earlier agent may have called any of them. */
   #isInherited = false;
   #isRunning = false;
   #watches: AbortController | undefined;
-  #updating: Promise<void> | undefined;
 
   constructor(
     context: RunnerContext,
@@ -96,8 +97,7 @@ export class HookChain<Scope extends AllocationScope> {
   /** One round at a time, so that the last one sees the last change. */
   update(): void {
     if (!this.#isRunning || !this.has("update")) return;
-    const round = (): Promise<void> => this.#each("update", (hook) => this.#isRunning && hook.update?.());
-    this.#updating = this.#updating?.then(round) ?? round();
+    void this.#updates.run(() => this.#each("update", (hook) => this.#isRunning && hook.update?.()));
   }
 
   has(step: keyof Hook): boolean {
@@ -114,7 +114,8 @@ export class HookChain<Scope extends AllocationScope> {
 
   async stop(): Promise<void> {
     this.endWatches();
-    await this.#updating;
+    // An update that is under way ends first.
+    await this.#updates.run(() => {});
     for (const entry of this.#entries.toReversed()) {
       const { name } = entry;
       const mayHaveRun = this.#hooks.has(name) || (this.#isInherited && entry.wanted(this.#scope));

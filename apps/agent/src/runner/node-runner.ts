@@ -7,7 +7,6 @@ import type { NodeRunner } from "../ports/node-runner.ts";
 import { Listeners } from "../util/listeners.ts";
 import { createPacer, createQueue } from "../util/waiting.ts";
 import { type AllocationListener, AllocationRunner } from "./allocation/allocation-runner.ts";
-import { FeatureLoader } from "./feature-loader.ts";
 import type { RunnerContext, RunnerOptions } from "./options.ts";
 import { groupRefusals } from "./refusals.ts";
 import type { AllocationRecord } from "./state/record.ts";
@@ -21,11 +20,9 @@ const DRIFT_CHECKS_PER_TURN = 20;
 export function createNodeRunner(options: RunnerOptions): NodeRunner {
   const detached = new AbortController();
   setMaxListeners(0, detached.signal);
-  const { config, dev, isRoot, host, folders } = options;
-  const features = new FeatureLoader(options.features, { config, dev, isRoot, host, folders });
+  const { features } = options;
   const context: RunnerContext = {
     ...options,
-    features,
     nodeVariables: nodeVariables(options.node),
     inheritedEnv: inheritedEnvironment(options.hostEnv, options.config.client.envDenylist),
     queueStart: createQueue(STARTS_AT_ONCE),

@@ -1,16 +1,16 @@
 import type { CgroupBackend, Clock } from "@cgwarden/core";
 import type { NodeIdentity } from "../model/node.ts";
 import type { FeatureContext } from "../ports/feature-context.ts";
-import type { Features } from "../ports/features.ts";
 import type { RunnerStore } from "../ports/node-runner.ts";
 import type { FeatureLoader } from "./feature-loader.ts";
 
-export interface RunnerOptions extends FeatureContext {
+export interface RunnerOptions extends Pick<FeatureContext, "config" | "folders"> {
   readonly node: NodeIdentity;
   /** What a task's `cpu` is measured against. */
   readonly mhzPerCore: number;
   readonly enforcement: Enforcement;
-  readonly features: Features;
+  /** The runner closes it when it detaches. */
+  readonly features: FeatureLoader;
   readonly store: RunnerStore;
   readonly clock: Clock;
   /** From 0 up to 1, for the jitter of restarts. */
@@ -30,8 +30,7 @@ export interface Enforcement {
 }
 
 /** The options, with what is worked out from them once for all tasks. */
-export interface RunnerContext extends Omit<RunnerOptions, "features" | "host"> {
-  readonly features: FeatureLoader;
+export interface RunnerContext extends RunnerOptions {
   readonly nodeVariables: ReadonlyMap<string, string>;
   readonly inheritedEnv: ReadonlyMap<string, string>;
   /** Runs `start` when its turn comes, so that a burst of starts leaves room for requests. */
