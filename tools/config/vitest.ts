@@ -3,5 +3,11 @@ import { defineConfig } from "vitest/config";
 // Workspace packages resolve to their source, so a package's tests need no build first.
 export default defineConfig({
   ssr: { resolve: { conditions: ["@cgwarden/source"] } },
-  test: { include: ["{src,test}/**/*.test.ts"], testTimeout: 30_000, hookTimeout: 60_000 },
+  test: {
+    include: ["{src,test}/**/*.test.ts"],
+    testTimeout: 30_000,
+    hookTimeout: 60_000,
+    // No test may find a container engine of this machine's.
+    env: { DOCKER_HOST: "unix:///nonexistent/docker.sock", CONTAINER_HOST: "unix:///nonexistent/podman.sock" },
+  },
 });

@@ -33,7 +33,8 @@ await vm.command(async () => {
     const program = await vm.bundleWithChildren(path, out.path);
     vm.buildCliFor([program]);
     const nomadShares = vm.installNomad(header.nomad);
-    const env = vm.supportEnv(out.path, nomadShares);
+    const engineShares = vm.unpackEngines(header.engines);
+    const env = { ...vm.supportEnv(out.path, nomadShares), ...vm.enginesEnv(engineShares) };
     const announce = (where: string): void =>
       console.log(`\n## ${nameOf(path)} (${where}; load ${loadavg()[0]?.toFixed(1)} at the start)\n`);
     if (header.guest.length === 0) {
@@ -51,7 +52,7 @@ await vm.command(async () => {
         target,
         env,
         script: `node ${vm.shellQuote(program)}`,
-        shares: [{ folder: out.path, access: "ro" }, ...nomadShares],
+        shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares],
         signal: AbortSignal.timeout(header.timeoutSeconds * 1000),
         onEvent: (event) => event.type === "output" && console.log(event.line),
       });

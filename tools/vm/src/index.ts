@@ -6,4 +6,5 @@ export { repoRoot } from "./paths.ts";
 export { shellQuote, UsageError } from "./programs.ts";
 export { buildCliFor, bundleWithChildren } from "./suite/bundle.ts";
 export { findFiles, loadFiles, type TestFile } from "./suite/discover.ts";
+export { enginesEnv, unpackEngines } from "./suite/engines.ts";
 export { installNomad, supportEnv } from "./suite/nomad.ts";

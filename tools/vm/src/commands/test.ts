@@ -5,6 +5,7 @@ import { parseTarget, targetName } from "../machine/layouts.ts";
 import { UsageError } from "../programs.ts";
 import { buildCliFor, bundle, bundleWithChildren } from "../suite/bundle.ts";
 import { findFiles, loadFiles, type TestFile } from "../suite/discover.ts";
+import { enginesEnv, unpackEngines } from "../suite/engines.ts";
 import { installNomad, supportEnv } from "../suite/nomad.ts";
 import { planBatches } from "../suite/plan.ts";
 import { type RunContext, runBatch, runOnHost } from "../suite/run-batch.ts";
@@ -59,10 +60,11 @@ await command(async () => {
   buildCliFor(bundles.values());
   const reporter = await bundle(join(import.meta.dirname, "../suite/reporter.ts"), out.path);
   const nomadShares = installNomad(files.flatMap((file) => file.header.nomad));
+  const engineShares = unpackEngines(files.some((file) => file.header.engines));
   const context: RunContext = {
     tally,
-    shares: [{ folder: out.path, access: "ro" }, ...nomadShares],
-    env: supportEnv(out.path, nomadShares),
+    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares],
+    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares) },
     nodeArgs: (file) => [
       ...["--enable-source-maps", `--test-reporter=${reporter}`],
       ...(values.name === undefined ? [] : [`--test-name-pattern=${values.name}`]),

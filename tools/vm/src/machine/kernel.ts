@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cacheDir } from "../paths.ts";
 import { ensureFolder, findProgram, output, UsageError } from "../programs.ts";
@@ -11,12 +11,18 @@ export const moduleSets = {
   ext4: ["crc32c_generic", "ext4"],
 };
 
+/** What a container engine makes the kernel load, as it needs it. */
+const networkModules = /^kernel\/(net|lib|crypto|arch\/x86\/crypto)\/|\/(veth|dummy|tun)\.ko|^modules\./;
+
 const xzMagic = Buffer.from("fd377a585a00", "hex");
 const zstdMagic = Buffer.from("28b52ffd", "hex");
 
-/** The folder with Debian's kernel of that series, as `vmlinux` and a folder per module set. Downloads it once. */
+/**
+ * The folder with Debian's kernel of that series: `vmlinux`, a folder per module set, and `network`, which is a part of
+ * `/lib/modules`. Downloads it once.
+ */
 export function ensureKernel(version: KernelVersion): string {
-  const folder = join(cacheDir(), "kernels", version);
+  const folder = join(cacheDir(), "kernels", `linux-${version}`);
   ensureFolder(folder, (draft) => {
     const tree = join(draft, "package");
     mkdirSync(tree, { recursive: true });
@@ -25,6 +31,11 @@ export function ensureKernel(version: KernelVersion): string {
     writeFileSync(join(draft, "vmlinux"), uncompressedKernel(readFileSync(join(tree, `boot/vmlinuz-${release}`))));
     output(findProgram("depmod", "kmod"), ["-b", tree, release]);
     for (const [set, names] of Object.entries(moduleSets)) copyModules(tree, release, names, join(draft, set));
+    const modules = join(tree, "lib/modules", release);
+    for (const path of readdirSync(modules, { recursive: true, encoding: "utf8" })) {
+      if (networkModules.test(path) && /\.ko|^modules\./.test(path))
+        cpSync(join(modules, path), join(draft, "network", release, path));
+    }
     rmSync(tree, { recursive: true });
   });
   return folder;

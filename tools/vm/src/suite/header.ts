@@ -9,6 +9,8 @@ export interface Header {
   /** Where a benchmark runs. */
   readonly guest: readonly Target[];
   readonly nomad: readonly string[];
+  /** It starts a container engine, and so is `fresh`. */
+  readonly engines: boolean;
   readonly fresh: boolean;
   readonly boots: number;
   readonly timeoutSeconds: number;
@@ -34,7 +36,8 @@ export function parseHeader(source: string): Header {
     full: words("full").map(parseTarget),
     guest: words("guest").map(parseTarget),
     nomad: words("nomad"),
-    fresh: values.has("fresh"),
+    engines: values.has("engines"),
+    fresh: values.has("fresh") || values.has("engines"),
     boots: count("boots") ?? 1,
     timeoutSeconds: count("timeout") ?? 300,
     hardware: { cpus: count("cpus"), memoryMb: count("memory"), kernelArgs: words("kernel-args").join(" ") },

@@ -18,7 +18,12 @@ export function installNomad(versions: readonly string[]): Share[] {
   });
 }
 
-/** Tells a test process where its bundled children and the Nomad releases are. */
+/** Tells a test process where its bundled children and the Nomad releases are, and hides this machine's engines. */
 export function supportEnv(bundlesDir: string, nomadShares: readonly Share[]): Record<string, string> {
-  return { CGWARDEN_BUNDLES: bundlesDir, CGWARDEN_NOMAD_DIR: nomadShares[0]?.folder ?? nomadDir() };
+  return {
+    CGWARDEN_BUNDLES: bundlesDir,
+    CGWARDEN_NOMAD_DIR: nomadShares[0]?.folder ?? nomadDir(),
+    DOCKER_HOST: "unix:///nonexistent/docker.sock",
+    CONTAINER_HOST: "unix:///nonexistent/podman.sock",
+  };
 }
