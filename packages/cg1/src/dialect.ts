@@ -155,6 +155,18 @@ export class V1Dialect implements Dialect {
     return { version: 1, directories: [...pool, ...own.toReversed()] };
   }
 
+  /** A controller that is mounted with cpuset has the group under `share` or `reserve`, where one path cannot lead. */
+  runtimePath({ name }: Site): string | undefined {
+    const { commonPath, cpuset } = this.#hierarchies;
+    return commonPath === undefined || cpuset?.isAlone === false ? undefined : `${commonPath}/${name}`;
+  }
+
+  runtimeLeftovers(name: string): string[] {
+    const { commonPath, otherMounts } = this.#hierarchies;
+    const paths = commonPath === undefined ? [] : otherMounts.map((mount) => `${mount}${commonPath}/${name}`);
+    return paths.filter((path) => this.fs.exists(path));
+  }
+
   isIntact(site: Site): boolean {
     const { fs } = this;
     const { directories } = this.membership(site);

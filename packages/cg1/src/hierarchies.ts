@@ -18,6 +18,10 @@ export class Hierarchies {
   readonly plainParents: readonly string[];
   readonly cpuset: (Branch & { readonly files: CpusetFiles; readonly isAlone: boolean }) | undefined;
   readonly branches: readonly Branch[];
+  /** The parent's path below the mount point, if that is the same in every hierarchy. */
+  readonly commonPath: string | undefined;
+  /** Of the hierarchies that we do not use. */
+  readonly otherMounts: readonly string[];
   readonly #byController = new Map<string, Branch>();
   readonly #missing = new Map<string, string>();
 
@@ -36,6 +40,10 @@ export class Hierarchies {
       const remedy = "mount them, as in: mount -t cgroup -o memory none /sys/fs/cgroup/memory";
       throw [...branches.values()][0] ?? new UnfitHostError("no-mount", "no cgroup v1 controller is mounted", remedy);
     }
+    const paths = new Set(this.branches.map(({ mount, parent }) => parent.slice(mount.mountPoint.length)));
+    this.commonPath = paths.size === 1 ? [...paths][0] : undefined;
+    const unused = [...host.hierarchies, host.unified].flatMap((it) => (it && !branches.has(it) ? it.mountPoint : []));
+    this.otherMounts = [...unused, ...(host.namedMounts ?? [])];
     const cpuset = this.#byController.get("cpuset");
     this.plainParents = this.branches.filter((branch) => branch !== cpuset).map(({ parent }) => parent);
     const sharers = [...this.#byController.values()].filter((branch) => branch === cpuset).length;

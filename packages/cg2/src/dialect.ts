@@ -54,6 +54,7 @@ export class V2Dialect implements Dialect {
   readonly devices: DevicePrograms;
   readonly lifecycle: V2Lifecycle;
   readonly protection: Protection;
+  readonly #mountPoint: string;
   readonly #parent: Parent;
   readonly #features: Features;
   readonly #required: readonly string[];
@@ -63,6 +64,7 @@ export class V2Dialect implements Dialect {
       throw new UnfitHostError("no-mount", "no cgroup2 filesystem is mounted", "mount -t cgroup2 none /sys/fs/cgroup");
     }
     this.fs = new Cgroupfs(ports);
+    this.#mountPoint = host.unified.mountPoint;
     this.#parent = new Parent(this.fs, host.unified, path, host);
     this.#required = bestEffort ? [] : REQUIRED;
     this.#checkControllers();
@@ -171,6 +173,14 @@ export class V2Dialect implements Dialect {
 
   membership(site: Site): Membership {
     return { version: 2, directory: this.path(site) };
+  }
+
+  runtimePath(site: Site): string {
+    return this.path(site).slice(this.#mountPoint.length);
+  }
+
+  runtimeLeftovers(): string[] {
+    return [];
   }
 
   isIntact(site: Site): boolean {

@@ -61,6 +61,12 @@ export interface Cgroup {
   stats(): Promise<Stats>;
   /** The kernel's count of processes killed for memory, without the cost of `stats`. */
   oomKills(): Promise<number | undefined>;
+  /**
+   * Readies the group to hold a container, and returns the path that an OCI runtime takes as its parent, as in Docker's
+   * `--cgroup-parent`. `undefined` where no one path names the group in every hierarchy. `destroy` removes what the
+   * runtime leaves. On v1 the kernel counts an OOM kill only in the container's own cgroup, and `io` is not inherited.
+   */
+  containerParent?(): Promise<string | undefined>;
   on(event: "oomKill" | "empty", listener: () => void): Release;
   /** Kills, removes the group and frees its cores. A group that is gone already is no error. */
   destroy(): Promise<void>;

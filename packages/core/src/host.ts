@@ -6,6 +6,8 @@ export interface CgroupHost {
   readonly unified?: Hierarchy | undefined;
   /** One entry for each v1 hierarchy that has a controller. */
   readonly hierarchies: readonly Hierarchy[];
+  /** The mount points of the v1 hierarchies that have only a name, such as systemd's. */
+  readonly namedMounts?: readonly string[] | undefined;
   /** Why controllers are absent, where that is known. A backend quotes it when it refuses. */
   readonly missingControllers?: readonly {
     readonly controller: string;

@@ -37,7 +37,11 @@ export function detectFrom(files: HostFiles, mounts: readonly Mount[]): Detected
   const unified =
     chosen.unified &&
     describe(chosen.unified, readWords(files, `${chosen.unified.mountPoint}/cgroup.controllers`), ownPaths.get(""));
-  return { layout: layoutOf(mounts).layout, version: chooseVersion(unified, hierarchies), unified, hierarchies };
+  const named = mounts.filter((mount) => mount.visible && mount.type === "cgroup" && controllersOf(mount).length === 0);
+  return {
+    ...{ layout: layoutOf(mounts).layout, version: chooseVersion(unified, hierarchies), unified, hierarchies },
+    ...(named.length > 0 && { namedMounts: named.map(({ mountPoint }) => mountPoint) }),
+  };
 }
 
 /** Memory breaks a tie, as its limit is the one that keeps a host alive. The freezer alone still lets v1 stop tasks. */

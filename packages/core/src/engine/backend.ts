@@ -101,7 +101,8 @@ export class Backend implements CgroupBackend {
         empty.map(([name]) => name),
       );
       const removed = empty.filter(([name, directories]) => {
-        return !spared.includes(name) && directories.toReversed().every((directory) => fs.tryRemove(directory));
+        const all = [...directories, ...tree.dialect.runtimeLeftovers(name)];
+        return !spared.includes(name) && all.toReversed().every((directory) => fs.tryRemove(directory));
       });
       this.#removeOrphanMarkers();
       if (ledger && fs.exists(layout.share)) ledger.sync(ledger.read());

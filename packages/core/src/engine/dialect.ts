@@ -45,6 +45,10 @@ export interface Dialect {
 
   path(site: Site): string;
   membership(site: Site): Membership;
+  /** The group's path below the mount point, if a runtime that uses it in every hierarchy ends up under our limits. */
+  runtimePath(site: Site): string | undefined;
+  /** Where such a runtime makes the group's directory in the hierarchies that we do not use. */
+  runtimeLeftovers(name: string): string[];
   /** Whether every directory is there, and every process in all of them. Called often, so it reads little. */
   isIntact(site: Site): boolean;
   stats(site: Site): Stats;

@@ -10,6 +10,7 @@ import type { Stats } from "../stats.ts";
 import { admit, describeDevices, findDrift, planChange, writeLive } from "./apply.ts";
 import type { Built } from "./build.ts";
 import { withCarried } from "./carried.ts";
+import { makeFlatCpuset } from "./container-parent.ts";
 import type { EventName } from "./events.ts";
 import { emptyGroup, removeGroup } from "./stop.ts";
 import { Tenancy } from "./tenancy.ts";
@@ -33,6 +34,7 @@ export class Group implements Cgroup {
   #applied: Limits;
   /** A reopened group may have directories and limits that this process does not know of. */
   readonly #reopened: boolean;
+  #holdsContainers = false;
   #ended: "destroyed" | "closed" | undefined;
 
   constructor(owner: Owner, built: Built, created: Limits | undefined) {
@@ -179,6 +181,16 @@ export class Group implements Cgroup {
     });
   }
 
+  containerParent(): Promise<string | undefined> {
+    return this.#run(async () => {
+      const tree = this.#tree;
+      const path = tree.dialect.runtimePath(this.#tenancy.site);
+      this.#holdsContainers ||= path !== undefined;
+      if (path !== undefined && tree.layout.pooled) await tree.locked(() => makeFlatCpuset(tree, this.name));
+      return path;
+    });
+  }
+
   on(event: EventName, listener: () => void): Release {
     if (event !== "oomKill" && event !== "empty") {
       throw new InvalidInputError("event", event, 'expected "oomKill" or "empty"');
@@ -196,6 +208,7 @@ export class Group implements Cgroup {
       const isPlain =
         site.place === tree.layout.defaultPlace &&
         !this.#reopened &&
+        !this.#holdsContainers &&
         !this.#applied.cpuset &&
         !this.#tenancy.wasReplaced;
       const protectedBytes = this.#reopened || this.#applied.memory?.lowBytes ? tree.dialect.protection?.of(site) : 0;
@@ -214,10 +227,11 @@ export class Group implements Cgroup {
   #giveBack(protectedBytes: number): void {
     const { fs, layout, ledger, dialect } = this.#tree;
     const { site } = this.#tenancy;
-    if (!fs.exists(layout.share)) return;
     const leftovers = layout.directoriesOf(this.name);
     // The name may have been taken again in the moment before the lock.
-    if (!this.#tree.isHeld(leftovers)) for (const directory of leftovers) fs.remove(directory);
+    if (!this.#tree.isHeld(leftovers))
+      for (const directory of [...dialect.runtimeLeftovers(this.name), ...leftovers]) fs.remove(directory);
+    if (!fs.exists(layout.share)) return;
     if (site.place === "reserve" || leftovers.length > 0) ledger?.sync(ledger.read());
     if (protectedBytes > 0) dialect.protection?.carry(site, -protectedBytes);
   }
