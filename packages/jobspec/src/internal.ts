@@ -1,5 +1,7 @@
 // Shared by the cgwarden packages only. Nothing here is covered by the compatibility promise.
 export { BOOKKEEPING } from "./defaults.ts";
 export { parseCapability } from "./driver/capabilities.ts";
-export { LIMIT_SETTINGS } from "./driver/read.ts";
+export { LIMIT_SETTINGS, type LimitConfig, readLimitSettings } from "./driver/limits.ts";
+export { isSupportedDriver, readCapabilities, readSettings } from "./driver/read.ts";
+export type { Settings } from "./driver/settings.ts";
 export { describeConstraint, resolveTarget } from "./runtime/constraint.ts";

@@ -9,9 +9,10 @@ import { Reporter } from "./reporter.ts";
 
 /** What the caller can run. */
 export interface JobFeatures {
-  /** Only the `config` of `raw_exec` and `exec` is checked here. */
   readonly drivers: readonly string[];
-  /** Each with the block that holds it, such as `"task.template"` or `"group.service"`. */
+  /** For a task of a driver other than `raw_exec` and `exec`: throws `JobError` if its `config` is wrong. */
+  readonly checkConfig?: (task: Task) => void;
+  /** Each with the block that holds it, such as `"task.template"`, `"group.service"` or `"resources.network"`. */
   readonly blocks: readonly string[];
 }
 
@@ -60,6 +61,8 @@ export function findUnsupported(job: Job, options: SupportOptions = {}): Diagnos
     if (!placed) refuseBlocks(group, { Scaling: "group.scaling" }, inGroup, features);
     for (const task of group.Tasks) {
       checkTask(task, inGroup.within("task", task), features);
+      if (features.drivers.includes(task.Driver) && !isSupportedDriver(task.Driver))
+        problems.attempt(() => features.checkConfig?.(task));
       if (!placed) refuseBlocks(task, { ScalingPolicies: "task.scaling" }, inGroup.within("task", task), features);
     }
   }
@@ -108,7 +111,7 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
       "Driver",
       `the ${quote(Driver)} driver`,
       reporter,
-      suggest(Driver, features.drivers) || ` Use ${features.drivers.join(" or ")}.`,
+      suggest(Driver, features.drivers) || ` Use ${features.drivers.join(", ").replace(/, (?!.*,)/, " or ")}.`,
     );
   } else if (Config && isSupportedDriver(Driver)) {
     for (const name of UNSUPPORTED_SETTINGS) if (!isEmpty(Config[name])) refuse(Config, name, quote(name), reporter);
@@ -127,6 +130,7 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
   for (const network of Resources.Networks ?? []) {
     checkNetwork(network, reporter, features);
     if (isEmpty(network.ReservedPorts) && isEmpty(network.DynamicPorts)) continue;
+    if (features.blocks.includes("resources.network")) continue;
     refuse(network, undefined, 'a "network" block with ports inside "resources"', reporter, " Move it to the group.");
   }
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@cgwarden/hcl";
 import { quote } from "@cgwarden/hcl/internal";
-import type { Job, JobType, TaskGroup } from "../job.ts";
+import type { Job, JobType, Port, TaskGroup } from "../job.ts";
 import { Problems } from "../problems.ts";
 import { checkPlacement } from "./placement.ts";
 import { checkMigrate, checkReschedule, checkRestart, checkUpdate } from "./policies.ts";
@@ -103,11 +103,13 @@ function checkPolicies(group: TaskGroup, jobType: JobType, reporter: Reporter): 
 }
 
 function checkPorts(group: TaskGroup, reporter: Reporter): void {
-  const ports = (group.Networks ?? []).flatMap((network) => [
-    ...(network.ReservedPorts ?? []),
-    ...(network.DynamicPorts ?? []),
-  ]);
-  reporter.distinct(ports, "Label", "port label");
+  const portsIn = ({ Networks }: Pick<TaskGroup, "Networks">): Port[] =>
+    (Networks ?? []).flatMap((network) => [...(network.ReservedPorts ?? []), ...(network.DynamicPorts ?? [])]);
+  const shared = portsIn(group);
+  const ofTasks = group.Tasks.map(({ Resources }) => portsIn(Resources)).filter((own) => own.length > 0);
+  // Two tasks may use one label, as each sees only its own.
+  for (const own of [[], ...ofTasks]) reporter.distinct([...shared, ...own], "Label", "port label");
+  const ports = [...shared, ...ofTasks.flat()];
   const taken = new Set<string>();
   for (const port of ports) {
     const { Label, Value, To } = port;

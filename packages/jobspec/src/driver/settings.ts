@@ -59,6 +59,27 @@ export class Settings {
     return text === undefined ? undefined : this.refuse(name, `must be true or false, not ${quote(text)}`);
   }
 
+  /** Keys and values, from blocks or a map. `read` gets the block and one key as written. */
+  map<T>(name: string, read: (block: Settings, key: string) => T | undefined): Record<string, T> | undefined {
+    if (!this.has(name)) return undefined;
+    const entries = this.blocks(name).flatMap((block) =>
+      Object.keys(block.#block).map((key) => [this.#fill(key), read(block, key)] as const),
+    );
+    return Object.fromEntries(entries.filter((entry): entry is [string, T] => entry[1] !== undefined));
+  }
+
+  /** An inner block that may be given once, with only these settings. */
+  block(name: string, names: readonly string[]): Settings | undefined {
+    const [first, second] = this.blocks(name);
+    if (second) this.refuse(name, "may be given only once");
+    first?.allowOnly(names, name);
+    return first;
+  }
+
+  isList(name: string): boolean {
+    return Array.isArray(this.#block[name]);
+  }
+
   /** Inner blocks: a list of maps from HCL, or perhaps a lone map from JSON. */
   blocks(name: string): Settings[] {
     const items = this.has(name) ? [this.#block[name]].flat() : [];
