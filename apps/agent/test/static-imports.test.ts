@@ -16,7 +16,7 @@ function loadedWith(...entries) {
   return [...new Set(sources.map(nameOf))].sort();
 }
 
-/** A hook or a driver is named by its files, as only its entry may be loaded. */
+/** A hook or a driver is named by its files, as only its entry, with what admission needs, may be loaded. */
 function nameOf(path) {
   const [, library] = /.*node_modules\/([^/]+)/.exec(path) ?? /packages\/([^/]+)/.exec(path) ?? [];
   if (library) return path.includes("node_modules") ? library : `@cgwarden/${library}`;
@@ -76,6 +76,12 @@ test("the agent loads the process driver and task-dir, and of other features onl
       "commander",
       "config",
       "daemon",
+      "drivers/docker/config/common-keys.ts",
+      "drivers/docker/config/docker-keys.ts",
+      "drivers/docker/config/podman-keys.ts",
+      "drivers/docker/config/refusals.ts",
+      "drivers/docker/engine/endpoint.ts",
+      "drivers/docker/entries.ts",
       "drivers/process/driver.ts",
       "drivers/process/entries.ts",
       "drivers/process/exec-refusals.ts",

@@ -9,6 +9,7 @@ import { makeFolder, type Owner, openFolder, replaceFile } from "./no-follow.ts"
 
 const OPEN_TO_ALL = 0o777;
 const READABLE = 0o755;
+const PRIVATE = 0o700;
 const DEFAULT_SECRETS_MB = 16;
 const STICKY = 0o1000;
 
@@ -23,8 +24,12 @@ export function createFolders(
     join(pathOf(allocationId), folderName(task), "secrets");
   return {
     pathOf,
-    async build(allocationId, { task, user, isolated, secretsMB }) {
+    async build(allocationId, { task, user, isolated, anyUser, secretsMB }) {
       const owner = await ownerFor(user);
+      // Folders that any user of a container may write to lie in one that no user of the host may enter.
+      const [ownMode, localMode, secretsMode] = anyUser
+        ? [PRIVATE, OPEN_TO_ALL, OPEN_TO_ALL]
+        : [READABLE, READABLE, PRIVATE];
       const allocation = folderName(allocationId);
       const own = `${allocation}/${folderName(task)}`;
       const layout: [string, number, Owner?][] = [
@@ -33,9 +38,9 @@ export function createFolders(
         [`${allocation}/alloc/logs`, READABLE],
         [`${allocation}/alloc/data`, OPEN_TO_ALL],
         [`${allocation}/alloc/tmp`, OPEN_TO_ALL],
-        [own, READABLE, owner],
-        [`${own}/local`, READABLE, owner],
-        [`${own}/secrets`, 0o700, owner],
+        [own, ownMode, owner],
+        [`${own}/local`, localMode, owner],
+        [`${own}/secrets`, secretsMode, owner],
         [`${own}/tmp`, STICKY | OPEN_TO_ALL, owner],
       ];
       // No task can change what is above the last name of each path, and the last is never followed.
@@ -45,7 +50,7 @@ export function createFolders(
       const secrets = openFolder(secretsOf(allocationId, task));
       try {
         if (owner) fchownSync(secrets, owner.uid, owner.gid);
-        fchmodSync(secrets, 0o700);
+        fchmodSync(secrets, secretsMode);
       } finally {
         closeSync(secrets);
       }

@@ -1,6 +1,7 @@
 import type { DeviceRule } from "@cgwarden/core";
 import type { IsolationMode } from "@cgwarden/jobspec";
 import type { LogLevel } from "../util/log.ts";
+import { defaultDockerConfig, defaultPodmanConfig, type EngineConfig } from "./engine-config.ts";
 
 /** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
 export interface AgentConfig {
@@ -17,6 +18,8 @@ export interface AgentConfig {
   readonly client: ClientConfig;
   readonly rawExec: RawExecConfig;
   readonly exec: ExecConfig;
+  readonly docker: EngineConfig;
+  readonly podman: EngineConfig;
 }
 
 export interface TlsConfig {
@@ -59,6 +62,9 @@ export interface ClientConfig {
   /** From the options `env.denylist` and `user.denylist`. Absent for Nomad's defaults. */
   readonly envDenylist?: readonly string[];
   readonly userDenylist?: readonly string[];
+  /** From the options `fingerprint.allowlist` and `fingerprint.denylist`. */
+  readonly fingerprintAllowlist?: readonly string[];
+  readonly fingerprintDenylist?: readonly string[];
 }
 
 /** What the host keeps for itself. */
@@ -116,6 +122,8 @@ export const defaultAgentConfig: AgentConfig = {
     defaultIpcMode: "private",
     allowDeviceRules: [],
   },
+  docker: defaultDockerConfig,
+  podman: defaultPodmanConfig,
 };
 
 /** The flags that `agent` and `run` share. */

@@ -1,17 +1,7 @@
 import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } from "./agent-config.ts";
+import { buildDocker, buildPodman } from "./build-engines.ts";
+import { commaList, over } from "./over.ts";
 import type { Settings } from "./settings.ts";
-
-/** `base` with the values that are given. */
-function over<T extends object>(base: T, given: Partial<T>): T {
-  return { ...base, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
-}
-
-function commaList(text: string | undefined): string[] | undefined {
-  return text
-    ?.split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
 
 export function buildConfig(settings: Settings): AgentConfig {
   const allowed = commaList(settings["client.options.driver.allowlist"] || undefined);
@@ -53,6 +43,8 @@ export function buildConfig(settings: Settings): AgentConfig {
       defaultIpcMode: settings["plugin.exec.config.default_ipc_mode"],
       allowDeviceRules: settings["plugin.exec.config.allow_device_rules"],
     }),
+    docker: over(buildDocker(settings), { enabled: isOff("docker") ? false : undefined }),
+    podman: over(buildPodman(settings), { enabled: isOff("podman") ? false : undefined }),
   });
 }
 
@@ -88,5 +80,7 @@ function buildClient(settings: Settings): ClientConfig {
     chrootEnv: Object.keys(chrootEnv ?? {}).length > 0 ? chrootEnv : undefined,
     envDenylist: commaList(settings["client.options.env.denylist"]),
     userDenylist: commaList(settings["client.options.user.denylist"]),
+    fingerprintAllowlist: commaList(settings["client.options.fingerprint.allowlist"] || undefined),
+    fingerprintDenylist: commaList(settings["client.options.fingerprint.denylist"]),
   });
 }

@@ -157,7 +157,7 @@ test("a Nomad setting that means nothing here gets a warning", () => {
   expect(warnings.map((warning) => /:(\d):\d+: (\S+) has no effect/.exec(warning)?.slice(1).join(" "))).toEqual([
     "1 consul",
     "2 ports.serf",
-    "3 plugin.docker",
+    "3 plugin.docker.config.a",
     "4 client.host_volume",
   ]);
 });
@@ -213,4 +213,58 @@ test("a damaged file gives a config or positioned errors", () => {
     }
   });
   fc.assert(property, { seed: 1, numRuns: 400 });
+});
+
+test("the docker plugin is closed by default, and takes Nomad's settings and its older options", () => {
+  expect(load("").config.docker).toMatchObject({
+    allowVolumes: false,
+    allowPrivileged: false,
+    gc: { imageDelayMs: 180_000 },
+  });
+  const { config, warnings } = load(`plugin "docker" {
+    config {
+      endpoint         = "tcp://127.0.0.1:2376"
+      allow_privileged = "true"
+      allow_caps       = ["CAP_NET_RAW"]
+      pids_limit       = "100"
+      infra_image      = "pause"
+      volumes { enabled = true }
+      allowed_modes { pid = ["host"] }
+      logging {
+        type = "journald"
+        config { tag = "x" }
+      }
+      gc {
+        image = false
+        dangling_containers { period = "1m" }
+      }
+    }
+  }`);
+  expect(config.docker).toMatchObject({
+    ...{
+      endpoint: "tcp://127.0.0.1:2376",
+      allowPrivileged: true,
+      allowCaps: ["net_raw"],
+      pidsLimit: 100,
+      allowVolumes: true,
+    },
+    ...{ allowedModes: { pid: ["host"] }, logType: "journald", logOptions: { tag: "x" } },
+    gc: { images: false, containers: true, danglingPeriodMs: 60_000 },
+  });
+  expect(warnings).toEqual([expect.stringMatching(/infra_image has no effect/)]);
+  const older = load(
+    'client { options = { "docker.volumes.enabled" = true, "docker.caps.whitelist" = "CHOWN, KILL" } }',
+  );
+  expect(older.config.docker).toMatchObject({ allowVolumes: true, allowCaps: ["chown", "kill"] });
+  expect(() => load('plugin "docker" { config { endpoint = "/run/docker.sock" } }')).toThrow(/must be like "unix:/);
+});
+
+test("Podman is on only where a file names its plugin, and the driver lists turn either engine off", () => {
+  const enabled = (text) => ["docker", "podman"].map((name) => load(text).config[name].enabled);
+  expect(enabled("")).toEqual([undefined, undefined]);
+  expect(enabled('plugin "nomad-driver-podman" {}')).toEqual([undefined, true]);
+  expect(enabled('plugin "podman" {}\nclient { options = { "driver.allowlist" = "exec" } }')).toEqual([false, false]);
+  expect(enabled('client { options = { "driver.denylist" = "docker" } }')).toEqual([false, undefined]);
+  const sockets = 'socket { name = "a", socket_path = "unix:///a" }\nsocket { socket_path = "unix:///b" }';
+  expect(load(`plugin "podman" { config {\n${sockets}\n} }`).config.podman.endpoint).toBe("unix:///b");
 });

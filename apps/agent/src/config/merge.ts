@@ -7,13 +7,13 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
   const merged = new Map<string, unknown>();
   for (const file of files) {
     // A plugin's config is replaced whole.
-    for (const plugin of ["plugin.raw_exec.", "plugin.exec."]) {
+    for (const plugin of ["plugin.raw_exec.", "plugin.exec.", "plugin.docker.", "plugin.podman."]) {
       if (!file.some(({ path }) => path.startsWith(plugin))) continue;
       for (const path of merged.keys()) if (path.startsWith(plugin)) merged.delete(path);
     }
     for (const { path, value, place } of file) {
       const earlier = merged.get(path);
-      if (path === "client.servers") {
+      if (path === "client.servers" || path === "plugin.podman.config.socket") {
         merged.set(path, [earlier ?? [], value].flat());
       } else if (path === "client.meta" || path === "client.chroot_env") {
         merged.set(path, { ...(earlier as object), ...(value as object) });

@@ -39,7 +39,9 @@ export function readSettings(source: Source, findings: Findings): Written[] {
       block === "client.options"
         ? member.key.replace("whitelist", "allowlist").replace("blacklist", "denylist")
         : member.key;
-    const path = block ? `${block}.${key}` : key;
+    const path = (block ? `${block}.${key}` : key).replace("plugin.nomad-driver-", "plugin.");
+    // As in Nomad, the block alone turns this plugin on.
+    if (path === "plugin.podman") written.push({ path: "plugin.podman.config.enabled", value: true, place: member });
     if ((value.kind === "scalar" && value.value === null) || findings.errors.length >= MAX_FINDINGS) return;
     if (Object.hasOwn(READERS, path)) {
       try {

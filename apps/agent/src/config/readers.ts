@@ -94,6 +94,28 @@ export function capability(data: Data): string {
   return name;
 }
 
+export function capabilityList(data: Data): string[] {
+  const names = text(data)
+    .split(",")
+    .filter((name) => name.trim() !== "");
+  return names.map((value) => capability({ ...data, kind: "scalar", value }));
+}
+
+export function oomScore(data: Data): number {
+  const digits = text(data).trim();
+  if (/^-?\d+$/.test(digits) && Math.abs(Number(digits)) <= 1000) return Number(digits);
+  throw new BadSetting(`must be a whole number from -1000 to 1000, not ${quote(digits)}.`);
+}
+
+export function endpoint(data: Data): string {
+  if (/^$|^(unix|tcp|https?):\/\/./.test(text(data))) return text(data);
+  throw new BadSetting(`must be like "unix:///run/docker.sock" or "tcp://127.0.0.1:2376", not ${quote(text(data))}.`);
+}
+
+export function sockets(data: Data): Record<string, string>[] {
+  return (data.kind === "list" ? data.items : [data]).map(textMap);
+}
+
 export function portList(data: Data): number[] {
   const ports = new Set<number>();
   for (const part of new Set(text(data).split(",", 1000))) {

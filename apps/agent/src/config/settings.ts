@@ -1,4 +1,5 @@
 import { LOG_LEVELS } from "../util/log.ts";
+import { ENGINE_READERS } from "./engine-settings.ts";
 import * as read from "./readers.ts";
 
 /** Each setting that has an effect, by its path. */
@@ -48,6 +49,8 @@ export const READERS = {
   "client.gc_interval": read.milliseconds,
   "client.options.driver.allowlist": read.text,
   "client.options.driver.denylist": read.text,
+  "client.options.fingerprint.allowlist": read.text,
+  "client.options.fingerprint.denylist": read.text,
   "client.options.env.denylist": read.text,
   "client.options.user.denylist": read.text,
   "client.options.driver.raw_exec.enable": read.bool,
@@ -58,6 +61,7 @@ export const READERS = {
   "plugin.exec.config.default_pid_mode": read.oneOf("private", "host"),
   "plugin.exec.config.default_ipc_mode": read.oneOf("private", "host"),
   "plugin.exec.config.allow_device_rules": read.listOf(read.deviceRule),
+  ...ENGINE_READERS,
 } as const;
 
 export type Path = keyof typeof READERS;
@@ -89,11 +93,21 @@ export const IGNORED: readonly string[] = [
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
     preferred_address_family reserved.iops server_join.retry_max server_join.start_join template users`,
   ),
-  ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root"),
+  ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root docker.args podman.args"),
+  ...under(
+    "plugin.docker.config.",
+    "infra_image infra_image_pull_timeout nvidia_runtime windows_allow_insecure_container_admin",
+  ),
+  ...under("plugin.podman.config.", "client_http_timeout networking recover_stopped"),
 ];
 
-/** Blocks whose keys Nomad leaves open: other options and other plugins get a warning. */
-export const OPEN_BLOCKS: readonly string[] = ["client.options", "plugin"];
+/** Blocks whose keys Nomad leaves open: other options, other plugins and their settings get a warning. */
+export const OPEN_BLOCKS: readonly string[] = [
+  "client.options",
+  "plugin",
+  "plugin.docker.config",
+  "plugin.podman.config",
+];
 
 /** Restrictions that the agent cannot enforce. To ignore one would allow what the operator forbade, so it is an error. */
 export const UNENFORCED: readonly string[] = [

@@ -37,6 +37,14 @@ export interface AllocatedTaskResources {
   };
   /** `MemoryMaxMB` is 0 or absent when unset, and -1 for no hard limit. */
   readonly Memory: { readonly MemoryMB: number; readonly MemoryMaxMB?: number };
+  /** The ports of a `network` block inside `resources`. */
+  readonly Networks?: readonly AllocatedNetwork[] | null;
+}
+
+export interface AllocatedNetwork {
+  readonly IP: string;
+  readonly ReservedPorts?: readonly Omit<AllocatedPort, "HostIP">[] | null;
+  readonly DynamicPorts?: readonly Omit<AllocatedPort, "HostIP">[] | null;
 }
 
 export interface AllocatedPort {
@@ -78,6 +86,17 @@ export interface TaskEvent {
 }
 
 export type EventDraft = Omit<TaskEvent, "atMs">;
+
+export function taskPorts({ Networks }: AllocatedTaskResources): AllocatedPort[] {
+  return (Networks ?? []).flatMap(({ IP, ReservedPorts, DynamicPorts }) =>
+    [...(ReservedPorts ?? []), ...(DynamicPorts ?? [])].map((port) => ({ ...port, HostIP: IP })),
+  );
+}
+
+/** The group's, then each task's. */
+export function allPorts({ Shared, Tasks }: AllocatedResources): AllocatedPort[] {
+  return [...(Shared.Ports ?? []), ...Object.values(Tasks).flatMap(taskPorts)];
+}
 
 export function isTerminal(status: string): boolean {
   return status === "complete" || status === "failed";

@@ -11,3 +11,8 @@ export function messageOf(error: unknown): string {
 export class NotFoundError extends UserError {
   override readonly name: string = "NotFoundError";
 }
+
+/** A start that failed for a reason that may pass, so the restart policy applies. */
+export class PassingError extends Error {
+  override readonly name: string = "PassingError";
+}

@@ -1,9 +1,8 @@
 import type { NodeIdentity } from "./node.ts";
 
-/** This node, with what it has to give. */
+/** This node, with what it has to give. `drivers` and `Attributes` are always the latest. */
 export interface LocalNode extends NodeIdentity {
   readonly resources: NodeResources;
-  /** By name: `raw_exec` and `exec`. */
   readonly drivers: Readonly<Record<string, DriverStatus>>;
   /** Absent with `--no-cgroups`. */
   readonly cgroupParent?: string;
@@ -34,6 +33,12 @@ export interface NodeResources {
 export interface DriverStatus {
   readonly healthy: boolean;
   readonly description: string;
+  /** It has been healthy, if it is not now. */
+  readonly detected?: boolean;
+  /** It is not healthy, but may become so while the agent runs. */
+  readonly mayRecover?: boolean;
+  /** The node's attributes under `driver.<name>.`, while it is healthy. */
+  readonly attributes?: Readonly<Record<string, string>>;
 }
 
 /** What a task's `cpu` is measured against. */

@@ -1,3 +1,5 @@
+import type { Resolver } from "@cgwarden/jobspec";
+
 /** This node, as constraints and a task's `${node.*}`, `${attr.*}` and `${meta.*}` see it. */
 export interface NodeIdentity {
   readonly ID: string;
@@ -10,8 +12,8 @@ export interface NodeIdentity {
   readonly Meta: Readonly<Record<string, string>>;
 }
 
-/** Every run-time reference that the node answers, such as `attr.kernel.name`, with its value. */
-export function nodeVariables(node: NodeIdentity): Map<string, string> {
+/** Answers the node's run-time references, such as `attr.kernel.name`, with their latest values. */
+export function nodeResolver(node: NodeIdentity): Resolver {
   const variables = new Map([
     ["node.unique.id", node.ID],
     ["node.unique.name", node.Name],
@@ -20,7 +22,9 @@ export function nodeVariables(node: NodeIdentity): Map<string, string> {
     ["node.pool", node.NodePool],
     ["node.class", node.NodeClass],
   ]);
-  for (const [name, value] of Object.entries(node.Attributes)) variables.set(`attr.${name}`, value);
   for (const [name, value] of Object.entries(node.Meta)) variables.set(`meta.${name}`, value);
-  return variables;
+  return (name) => {
+    const attribute = name.startsWith("attr.") ? name.slice("attr.".length) : "";
+    return Object.hasOwn(node.Attributes, attribute) ? node.Attributes[attribute] : variables.get(name);
+  };
 }

@@ -1,4 +1,5 @@
 import type { JobFeatures } from "@cgwarden/jobspec";
+import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
 import { taskDir } from "../hooks/task-dir/entry.ts";
 import { template } from "../hooks/template/entry.ts";
@@ -7,7 +8,7 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 
 /** A feature is one folder, and one row here. */
 export const FEATURES: Features = {
-  drivers: [rawExec, exec],
+  drivers: [rawExec, exec, docker, podman],
   allocationHooks: [],
   taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template] },
 };

@@ -7,6 +7,7 @@ import type { LocalNode, NodeResources } from "../model/local-node.ts";
 import { MIB } from "../model/units.ts";
 import { VERSION } from "../util/version.ts";
 import { chooseAddress } from "./address.ts";
+import { allowedAttributes } from "./fingerprints.ts";
 
 export interface MachineOptions {
   readonly id: string;
@@ -52,12 +53,15 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
     Datacenter: config.datacenter,
     NodePool: client.nodePool,
     NodeClass: client.nodeClass,
-    Attributes: {
-      ...nodeAttributes(host, overrides),
-      "cgwarden.version": VERSION,
-      "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
-      "unique.network.ip-address": resources.address,
-    },
+    Attributes: allowedAttributes(
+      {
+        ...nodeAttributes(host, overrides),
+        "cgwarden.version": VERSION,
+        "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
+        "unique.network.ip-address": resources.address,
+      },
+      client,
+    ),
     Meta: client.meta,
     resources,
     cgroupParent: cgroups?.parent,

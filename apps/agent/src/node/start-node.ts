@@ -1,9 +1,10 @@
+import { join } from "node:path";
 import { type Clock, systemClock } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
-import { UserError } from "../model/errors.ts";
-import { type DriverStatus, type LocalNode, mhzPerCore } from "../model/local-node.ts";
+import { mhzPerCore } from "../model/local-node.ts";
 import type { NodeContext } from "../ports/context.ts";
 import type { OpenControlPlane, Scheduling } from "../ports/control-plane.ts";
+import type { FeatureContext } from "../ports/feature-context.ts";
 import type { Features } from "../ports/features.ts";
 import type { AllocationFolders } from "../ports/folders.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
@@ -14,6 +15,7 @@ import { createNodeRunner } from "../runner/node-runner.ts";
 import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
+import { DriverHealth } from "./driver-health.ts";
 import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
 
@@ -30,6 +32,9 @@ export interface NodeParts {
   readonly log: Log;
   /** Hears of the events of the restore too. */
   readonly onEvent?: Parameters<NodeRunner["onEvent"]>[0];
+  readonly onOutput?: FeatureContext["onOutput"];
+  /** How long the start waits for an engine to answer. */
+  readonly probePatienceMs?: number;
   /** All that cgwarden has, by default. */
   readonly features?: Features;
   /** This process's own, by default. */
@@ -50,6 +55,8 @@ const OF_THIS_PROCESS: Surroundings = {
   isRoot: process.getuid?.() === 0,
 };
 
+const PROBE_PATIENCE_MS = 3000;
+
 /** The one wiring of a node, for `agent`, `run` and tests. Closing it leaves the tasks running. */
 export async function startNode<Started extends Scheduling>(
   parts: NodeParts,
@@ -57,37 +64,34 @@ export async function startNode<Started extends Scheduling>(
 ): Promise<NodeContext & Started> {
   const { config, dev, enforcement, host, folders, store, log, onEvent, features = FEATURES } = parts;
   const { clock, random, env: hostEnv, isRoot } = parts.surroundings ?? OF_THIS_PROCESS;
-  const featureContext = { config, dev, isRoot, host, folders };
-  const probes = features.drivers.map(async (driver) => [driver.name, await driver.probe(featureContext)] as const);
-  const node = withDrivers(parts.machine, Object.fromEntries(await Promise.all(probes)));
-  const context = { config, dev, dataDir: config.dataDir, node, cgroups: enforcement.cgroups, store, clock, log };
-  const controlPlane = await openControlPlane(context);
-  const runner = createNodeRunner({
-    ...{ node, config, folders, enforcement, clock, random, hostEnv },
-    features: new FeatureLoader(features, featureContext),
-    mhzPerCore: mhzPerCore(node.resources),
-    store: runnerStore(store),
-    warn: (message) => log.warn(message),
-  });
-  if (onEvent) runner.onEvent(onEvent);
+  const { machine, onOutput, probePatienceMs = PROBE_PATIENCE_MS } = parts;
+  const { dataDir } = config;
+  const warn = (message: string): void => log.warn(message);
+  const stateDir = config.client.stateDir ?? join(dataDir, "client");
+  const featureContext = { config, dev, isRoot, host, folders, stateDir, clock, warn, onOutput, node: machine };
+  const health = new DriverHealth(machine, features.drivers, featureContext, log);
+  const { node } = health;
+  const onNodeChange: NodeContext["onNodeChange"] = (listener) => health.changes.add(listener);
+  const context = { config, dev, dataDir, node, onNodeChange, cgroups: enforcement.cgroups, store, clock, log };
+  let runner: NodeRunner | undefined;
+  const letGo = async (): Promise<void> => {
+    health.close();
+    await runner?.detach();
+  };
   try {
+    await health.start(probePatienceMs);
+    const controlPlane = await openControlPlane(context);
+    runner = createNodeRunner({
+      ...{ node, config, folders, enforcement, clock, random, hostEnv, warn },
+      features: new FeatureLoader(features, featureContext),
+      mhzPerCore: mhzPerCore(node.resources),
+      store: runnerStore(store),
+    });
+    if (onEvent) runner.onEvent(onEvent);
     const started = await controlPlane.start(runner);
-    return { ...context, ...started, runner, close: () => started.close().finally(() => runner.detach()) };
+    return { ...context, ...started, runner, close: () => started.close().finally(letGo) };
   } catch (error) {
-    await runner.detach();
+    await letGo();
     throw error;
   }
-}
-
-function withDrivers(machine: Machine, drivers: Readonly<Record<string, DriverStatus>>): LocalNode {
-  const statuses = Object.entries(drivers);
-  const healthy = statuses.filter(([, { healthy }]) => healthy).map(([name]) => [`driver.${name}`, "1"]);
-  if (healthy.length === 0) {
-    const reasons = statuses.map(([name, { description }]) => `${name}: ${description}`).sort();
-    throw new UserError(
-      `No driver can run tasks (${reasons.join("; ")}). ` +
-        'Enable raw_exec with plugin "raw_exec" { config { enabled = true } }, or use --dev.',
-    );
-  }
-  return { ...machine, drivers, Attributes: { ...machine.Attributes, ...Object.fromEntries(healthy) } };
 }

@@ -1,4 +1,4 @@
-import type { CgroupBackend, Clock } from "@cgwarden/core";
+import type { CgroupBackend, Clock, Release } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { LocalNode } from "../model/local-node.ts";
 import type { Log } from "../util/log.ts";
@@ -12,6 +12,8 @@ export interface NodeContext {
   /** Absolute. */
   readonly dataDir: string;
   readonly node: LocalNode;
+  /** Called when a driver's health or attributes have changed. */
+  onNodeChange(listener: () => void): Release;
   readonly runner: NodeRunner;
   /** Absent with `--no-cgroups`. */
   readonly cgroups?: CgroupBackend | undefined;

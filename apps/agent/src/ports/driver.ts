@@ -1,7 +1,8 @@
-import type { Release } from "@cgwarden/core";
+import type { Limits, Release } from "@cgwarden/core";
 import type { Task } from "@cgwarden/jobspec";
 import type { LimitSettings } from "../model/limit-settings.ts";
 import type { DriverStatus } from "../model/local-node.ts";
+import type { PlacedTask } from "../model/placed-task.ts";
 import type { FeatureContext } from "./feature-context.ts";
 import type { TaskLaunch, TaskProcess } from "./task-host.ts";
 
@@ -9,9 +10,14 @@ import type { TaskLaunch, TaskProcess } from "./task-host.ts";
 export interface DriverEntry<Config extends LimitSettings = LimitSettings> {
   readonly name: string;
   readonly capabilities: DriverCapabilities;
-  /** Otherwise it is loaded for the first task that names it, and `retain` is called only if a live task does. */
-  readonly loadsAtStart?: boolean;
-  probe(context: FeatureContext): Promise<DriverStatus>;
+  /** Whether it may hold runs that no record names. If not, it is loaded for the first task that names it. */
+  loadsAtStart?(context: FeatureContext): boolean;
+  /** It never rejects. `last` is its previous answer. */
+  probe(context: FeatureContext, last?: DriverStatus, signal?: AbortSignal): Promise<DriverStatus>;
+  /** Whether its health can change while the agent runs, so that `probe` is repeated. */
+  isWatched?(context: FeatureContext): boolean;
+  /** The limits that the operator sets where the task has none. */
+  defaultLimits?(context: FeatureContext): Pick<LimitSettings, "pidsLimit">;
   /** Whether the operator has had this driver's tasks run with no cgroup. */
   skipsCgroups?(context: FeatureContext): boolean;
   /** Pure. It throws if the task's `config` is wrong. At run time, `fill` gives the text for each `${name}`. */
@@ -23,8 +29,11 @@ export interface DriverEntry<Config extends LimitSettings = LimitSettings> {
 }
 
 export interface DriverCapabilities {
-  /** What the task sees as `/`. Under `chroot`, its folders are `/alloc`, `/local` and `/secrets`. */
-  readonly filesystem: "host" | "chroot";
+  /**
+   * What the task sees as `/`. Unless it is the host's, its folders are `/alloc`, `/local` and `/secrets`. An `image`
+   * has its own users and environment, and an engine that starts it, so its driver paces its own starts.
+   */
+  readonly filesystem: "host" | "chroot" | "image";
   /** For a task that names none. Absent for the agent's own. */
   readonly defaultUser?: string;
 }
@@ -32,15 +41,19 @@ export interface DriverCapabilities {
 /** Starts and finds the runs of tasks. The runner makes the cgroup, and decides when. */
 export interface Driver<Config = LimitSettings> {
   /** Slow work before each run, such as a pull. It holds up no other task. */
-  prepare?(config: Config, signal: AbortSignal): Promise<void>;
+  prepare?(run: RunSpec<Config>, signal: AbortSignal): Promise<void>;
   /** An `id` that has started gives that run, never a second. */
-  start(run: RunSpec<Config>): Promise<TaskProcess>;
+  start(run: RunSpec<Config>, signal?: AbortSignal): Promise<TaskProcess>;
   /** The run that an earlier agent started, alive or with its exit kept until `acknowledge`. */
   recover(run: RunSpec<Config>, cgroupPids: readonly number[]): Promise<TaskProcess | undefined>;
   /** Forgets each ended run that is not in `ids`. */
   retain(ids: ReadonlySet<string>): Promise<void>;
   /** Something that the run's user should hear of, such as log lines that may be lost. */
   onNotice(listener: (id: string, message: string) => void): Release;
+  /** The shared cores may have changed: resolves once the runs that are outside our cgroups keep to them. */
+  followCores?(): Promise<void>;
+  /** Lets go, leaving the runs as they are. */
+  close?(): Promise<void>;
 }
 
 export interface RunSpec<Config = LimitSettings> extends Pick<TaskLaunch, "id" | "env" | "user" | "logs" | "cgroup"> {
@@ -49,4 +62,17 @@ export interface RunSpec<Config = LimitSettings> extends Pick<TaskLaunch, "id" |
   readonly taskDirectory: string;
   /** On the host: the `alloc` folder. */
   readonly sharedDirectory: string;
+  readonly placed: PlacedTask;
+  readonly confinement: RunConfinement;
+}
+
+/** For a driver whose runs get a cgroup from an engine. Each answer is the latest. */
+export interface RunConfinement {
+  /** False if the operator has turned cgroups off, or lets a task run without the limits that cannot be enforced. */
+  readonly isStrict: boolean;
+  limits(): Limits;
+  /** The list of cores that the task may run on: its own, or the shared ones. */
+  allowedCores(): Promise<string | undefined>;
+  /** What an engine takes as the parent of a container that is to lie inside the task's cgroup. */
+  containerParent(): Promise<string | undefined>;
 }

@@ -1,4 +1,6 @@
+import type { Clock } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
+import type { NodeIdentity } from "../model/node.ts";
 import type { AllocationFolders } from "./folders.ts";
 import type { TaskHost } from "./task-host.ts";
 
@@ -10,4 +12,12 @@ export interface FeatureContext {
   readonly isRoot: boolean;
   readonly host: TaskHost;
   readonly folders: AllocationFolders;
+  readonly node: Pick<NodeIdentity, "ID" | "Name">;
+  /** Private to the agent, and kept across its restarts. A feature may make a folder of its own name in it. */
+  readonly stateDir: string;
+  readonly clock: Clock;
+  /** For a failure that no task is there to record. */
+  warn(message: string): void;
+  /** Wants a copy of the output that does not pass through `host`. */
+  readonly onOutput?: ((runId: string, stream: "stdout" | "stderr", bytes: Uint8Array) => void) | undefined;
 }

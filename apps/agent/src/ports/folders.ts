@@ -11,7 +11,10 @@ export interface TaskFile {
 export interface TaskFolder {
   readonly task: string;
   readonly user?: string;
+  /** Its secrets are on a tmpfs. */
   readonly isolated: boolean;
+  /** Its user is one of an image's, which the host does not know. */
+  readonly anyUser?: boolean;
   /** The size of an isolated task's tmpfs, if the job sets one. */
   readonly secretsMB?: number;
 }

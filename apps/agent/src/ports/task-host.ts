@@ -69,13 +69,19 @@ export interface Isolation {
 
 export interface TaskProcess {
   readonly pid: number;
+  /** If an engine has given it a cgroup of its own: whether that lies inside the task's. */
+  readonly ownCgroup?: "inside" | "outside";
+  /** What stops it where the job names no `kill_signal`. SIGINT by default. */
+  readonly stopSignal?: NodeJS.Signals | undefined;
   /** The end of the main process. It never rejects. */
   readonly exited: Promise<TaskExit>;
   /** Signals the main process. One that has ended is no error. */
   signal(signal: NodeJS.Signals): Promise<void>;
-  /** For a task with no cgroup: kills its process group and what else of it can be found, and waits for that. */
+  /** Brings its own cgroup in step with the task's limits. */
+  updateLimits?(): Promise<void>;
+  /** For a task with no cgroup, or one of its own: kills its process group and what else of it can be found, and waits for that. */
   killTree(): Promise<void>;
-  /** For a task with no cgroup: what procfs shows. */
+  /** For a task that is not in our cgroups: what procfs or its engine shows. */
   stats(): Promise<Stats>;
   /** Runs a command in the task's cgroup and namespaces, as its user, with its environment. */
   exec(request: ExecRequest): Promise<ExecSession>;
@@ -89,6 +95,8 @@ export interface TaskProcess {
 export interface TaskExit {
   readonly code?: number;
   readonly signal?: number;
+  /** Its engine saw an OOM kill, which our counter misses outside our cgroups and on v1. */
+  readonly oomKilled?: boolean;
 }
 
 export interface ExecRequest {

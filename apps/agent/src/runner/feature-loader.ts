@@ -21,6 +21,7 @@ export class FeatureLoader {
   /** From every driver that is loaded. */
   readonly notices = new Listeners<[runId: string, message: string]>();
   readonly #drivers = new Map<unknown, Promise<Driver>>();
+  readonly #loaded: Driver[] = [];
   readonly #hooks = new Map<unknown, Promise<unknown>>();
   readonly #subscriptions: Release[] = [];
 
@@ -50,6 +51,7 @@ export class FeatureLoader {
     return once(this.#drivers, entry.load, `the ${entry.name} driver`, async () => {
       const driver = await entry.load(this.context);
       this.#subscriptions.push(driver.onNotice((...notice) => this.notices.notify(...notice)));
+      this.#loaded.push(driver);
       return driver;
     });
   }
@@ -61,12 +63,18 @@ export class FeatureLoader {
 
   /** After a restore: has the drivers forget each ended run that is not in `ids`. */
   async retain(ids: ReadonlySet<string>): Promise<void> {
-    for (const entry of this.table.drivers) if (entry.loadsAtStart) await this.driver(entry);
+    for (const entry of this.table.drivers) if (entry.loadsAtStart?.(this.context)) await this.driver(entry);
     for (const driver of this.#drivers.values()) await (await driver).retain(ids);
   }
 
-  close(): void {
+  /** Resolves once the runs that are outside our cgroups keep to the shared cores. */
+  async followCores(): Promise<void> {
+    await Promise.all(this.#loaded.map((driver) => driver.followCores?.()));
+  }
+
+  async close(): Promise<void> {
     for (const release of this.#subscriptions.splice(0)) release();
+    await Promise.all(this.#loaded.splice(0).map((driver) => driver.close?.()));
   }
 
   #find({ Driver }: Task): DriverEntry | undefined {

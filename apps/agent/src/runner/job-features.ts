@@ -1,7 +1,14 @@
 import type { JobFeatures } from "@cgwarden/jobspec";
 import type { Features } from "../ports/features.ts";
 
+/** The runner needs no hook for these. */
+const OWN_BLOCKS = ["resources.network"];
+
 export function jobFeaturesOf({ drivers, allocationHooks, taskHooks }: Features): JobFeatures {
   const hooks = [...allocationHooks, ...taskHooks.beforeCgroup, ...taskHooks.afterCgroup];
-  return { drivers: drivers.map(({ name }) => name), blocks: hooks.flatMap(({ blocks }) => blocks) };
+  return {
+    drivers: drivers.map(({ name }) => name),
+    blocks: [...OWN_BLOCKS, ...hooks.flatMap(({ blocks }) => blocks)],
+    checkConfig: (task) => void drivers.find(({ name }) => name === task.Driver)?.readConfig(task),
+  };
 }

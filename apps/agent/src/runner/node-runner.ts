@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Allocation } from "../model/allocation.ts";
-import { nodeVariables } from "../model/node.ts";
+import { type Allocation, allPorts } from "../model/allocation.ts";
+import { nodeResolver } from "../model/node.ts";
 import { cgroupNameOfRun } from "../model/task-names.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
 import { Listeners } from "../util/listeners.ts";
@@ -23,7 +23,7 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
   const { features } = options;
   const context: RunnerContext = {
     ...options,
-    nodeVariables: nodeVariables(options.node),
+    nodeVariable: nodeResolver(options.node),
     inheritedEnv: inheritedEnvironment(options.hostEnv, options.config.client.envDenylist),
     queueStart: createQueue(STARTS_AT_ONCE),
     detached: detached.signal,
@@ -109,6 +109,8 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
         if (index % DRIFT_CHECKS_PER_TURN === DRIFT_CHECKS_PER_TURN - 1) await nextTurn();
         if (!detached.signal.aborted) await runner.repairDrift();
       }
+      // Another process may have reserved a core under the same parent.
+      await features.followCores();
     },
     async stopAll() {
       const all = [...runners.values()];
@@ -120,8 +122,8 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     },
     async detach() {
       detached.abort();
-      features.close();
       await Promise.all([...runners.values()].map((runner) => runner.close()));
+      await features.close();
     },
   };
 }
@@ -131,7 +133,7 @@ function mustWaitFor(next: Allocation, old: Allocation): boolean {
   return next.PreviousAllocation === old.ID || exclusiveClaims(next).some((claim) => taken.has(claim));
 }
 
-function exclusiveClaims({ AllocatedResources: { Tasks, Shared } }: Allocation): string[] {
-  const cores = Object.values(Tasks).flatMap(({ Cpu }) => Cpu.ReservedCores ?? []);
-  return [...cores.map((core) => `core ${core}`), ...(Shared.Ports ?? []).map(({ Value }) => `port ${Value}`)];
+function exclusiveClaims({ AllocatedResources: resources }: Allocation): string[] {
+  const cores = Object.values(resources.Tasks).flatMap(({ Cpu }) => Cpu.ReservedCores ?? []);
+  return [...cores.map((core) => `core ${core}`), ...allPorts(resources).map(({ Value }) => `port ${Value}`)];
 }

@@ -1,4 +1,5 @@
 import type { CgroupBackend, Clock } from "@cgwarden/core";
+import type { Resolver } from "@cgwarden/jobspec";
 import type { NodeIdentity } from "../model/node.ts";
 import type { FeatureContext } from "../ports/feature-context.ts";
 import type { RunnerStore } from "../ports/node-runner.ts";
@@ -31,7 +32,7 @@ export interface Enforcement {
 
 /** The options, with what is worked out from them once for all tasks. */
 export interface RunnerContext extends RunnerOptions {
-  readonly nodeVariables: ReadonlyMap<string, string>;
+  readonly nodeVariable: Resolver;
   readonly inheritedEnv: ReadonlyMap<string, string>;
   /** Runs `start` when its turn comes, so that a burst of starts leaves room for requests. */
   readonly queueStart: <T>(start: () => Promise<T>) => Promise<T>;

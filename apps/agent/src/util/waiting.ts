@@ -51,3 +51,13 @@ export function createPacer(perTurn: number): (step: () => void) => void {
   }
   return pace;
 }
+
+/** Stops waiting for `work`, which goes on, once `signal` aborts. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}

@@ -101,5 +101,6 @@ function olderResources(tasks: readonly AllocatedTaskResources[]): object {
     MemoryMB: sum(({ Memory }) => Memory.MemoryMB),
     MemoryMaxMB: sum(({ Memory }) => Math.max(0, Memory.MemoryMaxMB ?? 0)),
     DiskMB: 0,
+    Networks: tasks.flatMap(({ Networks }) => Networks ?? []),
   };
 }

@@ -41,7 +41,7 @@ export function nodeStub({ node, startedAtMs }: NodeFacts): object {
     Status: "ready",
     StatusDescription: "",
     Drivers: mapValues(node.drivers, (driver) => ({
-      Detected: driver.healthy,
+      Detected: driver.detected ?? driver.healthy,
       Healthy: driver.healthy,
       HealthDescription: driver.description,
       UpdateTime: new Date(startedAtMs),

@@ -10,6 +10,7 @@ import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { describeMachine } from "../../src/node/machine.ts";
 import { startNode } from "../../src/node/start-node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
+import { fakeEngine } from "../containers/fake-rig.ts";
 import { allocationOf, task } from "../support/runner-rig.ts";
 import { eventually } from "../support/task-launches.ts";
 import { standInServer } from "./stand-in-server.ts";
@@ -203,4 +204,14 @@ test("a missing certificate stops the start and names the setting", async () => 
 test("pauses double up to a ceiling, and half of each is random", () => {
   expect([1, 2, 3, 5000].map((failures) => backoffMs(failures, 800, () => 1))).toEqual([250, 500, 800, 800]);
   expect(backoffMs(2, 800, () => 0)).toBe(250);
+});
+
+test("the node registers again, as ready, when a driver's health changes", async () => {
+  const [server, engine] = [await standInServer(), fakeEngine()];
+  await machine(server, {}, { docker: { ...defaultAgentConfig.docker, endpoint: engine.endpoint } }).startAgent();
+  const registered = () =>
+    server.state.callsOf("Node.Register").map(({ Node }) => [Node.Status, Node.Drivers.docker.Healthy]);
+  await eventually(registered).toEqual([["initializing", false]]);
+  await engine.start();
+  await eventually(() => registered().slice(1)).toEqual([["ready", true]]);
 });

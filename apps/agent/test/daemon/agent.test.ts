@@ -9,6 +9,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { startAgent } from "../../src/daemon/agent.ts";
 import { createLog } from "../../src/util/log.ts";
+import { noEngines } from "../support/no-engines.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 const patiently = { timeout: 60_000, interval: 50 };
@@ -93,7 +94,11 @@ test.each([
   ["a file for a folder", () => ({ dataDir: import.meta.filename }), /Cannot use .* for the agent's data/],
   [
     "no driver",
-    () => ({ rawExec: { enabled: false }, exec: { ...defaultAgentConfig.exec, enabled: false } }),
+    () => ({
+      docker: noEngines.docker,
+      rawExec: { enabled: false },
+      exec: { ...defaultAgentConfig.exec, enabled: false },
+    }),
     /No driver can run tasks/,
   ],
   ["no cores", () => ({ client: { ...defaultAgentConfig.client, reservableCores: "4000" } }), /leave no core/],

@@ -9,7 +9,7 @@ async function withDriver(changes = {}, entryChanges = {}) {
   const extra = {
     ...rawExec,
     name: "extra",
-    loadsAtStart: false,
+    loadsAtStart: undefined,
     readConfig: (given, fill) => rawExec.readConfig({ ...given, Driver: "raw_exec" }, fill),
     load: async (context) => loads.push(1) && { ...(await rawExec.load(context)), ...changes },
     ...entryChanges,
@@ -45,11 +45,13 @@ test("a driver that the table lacks is refused by name, also after a restart", a
   rig.crash();
   await rig.boot([ofExtra("a1")]);
   expect(rig.state().ClientStatus).toBe("failed");
-  expect(rig.eventsOf("t").at(-1).DisplayMessage).toMatch(/the "extra" driver is not supported. Use raw_exec or exec/);
+  expect(rig.eventsOf("t").at(-1).DisplayMessage).toMatch(
+    /the "extra" driver is not supported. Use raw_exec, exec, docker or podman/,
+  );
 });
 
 test("slow preparation holds up no other start, and a stop aborts it", async () => {
-  const prepare = (_config, signal) =>
+  const prepare = (_run, signal) =>
     new Promise((_resolve, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
   const rig = await withDriver({ prepare });
   const pulling = [..."abcdef"].map((id) => ofExtra(id));

@@ -1,7 +1,6 @@
 import { migrateCgroups, openCgroups } from "@cgwarden/cgroups";
 import { type CgroupBackend, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
 import type { FakeClient } from "@cgwarden/fake-fs";
-import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { openLocal } from "../../src/control/local/control-plane.ts";
 import { testNode } from "../../src/control/local/test/harness.ts";
 import type { Allocation } from "../../src/model/allocation.ts";
@@ -12,6 +11,7 @@ import type { NodeRunner } from "../../src/ports/node-runner.ts";
 import type { Scheduler } from "../../src/ports/scheduler.ts";
 import type { Store } from "../../src/ports/store.ts";
 import type { TaskHost, TaskLaunch, TaskProcess } from "../../src/ports/task-host.ts";
+import { noEngines } from "../support/no-engines.ts";
 import { featuresWithHooks } from "./hooks.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
@@ -93,10 +93,10 @@ export class Agent {
     const { clock } = this.client.ports;
     const { fraction: random, uuid: newId } = world.dice;
     const warn = (problem: unknown) => this.alive && world.note(`warning: ${messageOf(problem)}`);
-    const client = { ...defaultAgentConfig.client, gcMaxAllocs: 3 };
+    const client = { ...noEngines.client, gcMaxAllocs: 3 };
     const parts: NodeParts = {
       machine: testNode({ cpuMHz: 12_000, memoryMB: 1200, totalCores: 6, reservableCores: parseCpuSet(cores) }),
-      config: { ...defaultAgentConfig, client, dataDir: "/data" },
+      config: { ...noEngines, client, dataDir: "/data" },
       dev: true,
       features: world.hasHooks ? featuresWithHooks(world, (effect) => this.#outside(effect)) : undefined,
       enforcement: { cgroups, bestEffort: false },

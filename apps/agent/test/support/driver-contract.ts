@@ -7,21 +7,30 @@ import { eventually, taskFolder } from "./task-launches.ts";
 /**
  * What the runner relies on, of any driver. `open(directory)` gives the driver as a new agent would load it, with a
  * `close` that lets go as an exiting agent does. `configOf(argv)` gives the config of a task that runs `argv`.
+ * `more` has what else its runs need, and `killed` is its exit for a SIGKILL.
  */
-export function describeDriver(name, { open, configOf }) {
+export function describeDriver(name, { open, configOf, more, killed = { signal: 9 } }) {
   function setUp() {
     const folder = taskFolder();
     const [taskDirectory, sharedDirectory] = ["task", "alloc"].map((each) => join(folder.directory, each));
     for (const path of [join(taskDirectory, "local"), sharedDirectory]) mkdirSync(path, { recursive: true });
     const runOf = (argv, run = 0) => {
       const { id, logs, env } = folder.task("t", "", { run });
-      return { id, logs, taskDirectory, sharedDirectory, env: { ...env, WORD: "a b" }, config: configOf(argv) };
+      return {
+        ...more,
+        id,
+        logs,
+        taskDirectory,
+        sharedDirectory,
+        env: { ...env, WORD: "a b" },
+        config: configOf(argv),
+      };
     };
     async function agent() {
       const { driver, close } = await open(folder.directory);
       onTestFinished(close);
       const start = async (run) => {
-        await driver.prepare?.(run.config, new AbortController().signal);
+        await driver.prepare?.(run, new AbortController().signal);
         return driver.start(run);
       };
       return { driver, start, close };
@@ -52,7 +61,7 @@ export function describeDriver(name, { open, configOf }) {
       expect(new Set(processes.map(({ pid }) => pid)).size).toBe(1);
       expect(await driver.recover(script("true", 1), [])).toBeUndefined();
       await processes[0].signal("SIGKILL");
-      expect(await processes[2].exited).toEqual({ signal: 9 });
+      expect(await processes[2].exited).toEqual(killed);
     });
 
     test("hands a live run to the next agent, which can signal it and run commands in it", async () => {

@@ -2,11 +2,11 @@ import { openCgroups } from "@cgwarden/cgroups";
 import { createFakeKernel, createVirtualClock } from "@cgwarden/fake-fs";
 import { loadJob } from "@cgwarden/jobspec";
 import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
-import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { requestedResources } from "../../src/model/placed-task.ts";
 import { startNode } from "../../src/node/start-node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
+import { noEngines } from "./no-engines.ts";
 
 export const node = {
   ID: "node-1",
@@ -92,7 +92,7 @@ export async function createRig(options = {}) {
       const parts = {
         machine: node,
         features,
-        config: { ...defaultAgentConfig, dataDir: "/data", rawExec: { enabled: true, noCgroups: false }, ...config },
+        config: { ...noEngines, dataDir: "/data", rawExec: { enabled: true, noCgroups: false }, ...config },
         enforcement: { cgroups, bestEffort },
         host: { ...rig.host, start: whileAlive(rig.host.start) },
         store: {

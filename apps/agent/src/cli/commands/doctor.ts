@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { EXIT_FAILED } from "../shared/failure.ts";
-import { withExamples } from "../shared/options.ts";
+import { collect, withExamples } from "../shared/options.ts";
 
 interface DoctorFlags {
   readonly json?: boolean;
   readonly cgroupParent?: string;
   readonly cores?: string;
+  readonly config?: readonly string[];
 }
 
 export function addDoctorCommand(program: Command): void {
@@ -15,13 +16,18 @@ export function addDoctorCommand(program: Command): void {
     .option("--json", "print JSON")
     .option("--cgroup-parent <name>", "examine only this parent (default: every tree of cgwarden or Nomad)")
     .option("--cores <list>", "also name the cpusets that keep a parent from shrinking to these cores")
-    .action(async ({ json, cgroupParent, cores }: DoctorFlags) => {
-      const [{ systemPorts }, { diagnose }, { formatDiagnosis }] = await Promise.all([
-        import("@cgwarden/cgroups"),
-        import("../doctor/diagnose.ts"),
-        import("../doctor/format.ts"),
-      ]);
-      const diagnosis = await diagnose(systemPorts(), { parent: cgroupParent, cores });
+    .option("--config <path>", "an agent's config file or folder, for its container engines; may be repeated", collect)
+    .action(async ({ json, cgroupParent, cores, config = [] }: DoctorFlags) => {
+      const [{ systemPorts }, { diagnose }, { formatDiagnosis }, { withEngines }, { loadAgentConfig }] =
+        await Promise.all([
+          import("@cgwarden/cgroups"),
+          import("../doctor/diagnose.ts"),
+          import("../doctor/format.ts"),
+          import("../doctor/checks/engines.ts"),
+          import("../../config/index.ts"),
+        ]);
+      const settings = loadAgentConfig(config, { env: {} }).config;
+      const diagnosis = await withEngines(await diagnose(systemPorts(), { parent: cgroupParent, cores }), settings);
       process.stdout.write(json ? `${JSON.stringify(diagnosis, null, 2)}\n` : formatDiagnosis(diagnosis));
       if (!diagnosis.healthy) process.exitCode = EXIT_FAILED;
     });

@@ -12,6 +12,7 @@ export type FindingId =
   | "frozen-cgroup"
   | "blocked-resize"
   | "overlapping-cores"
+  | "containers-outside"
   | "devices-denied"
   | "stacked-device-programs";
 

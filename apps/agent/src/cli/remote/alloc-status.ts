@@ -1,3 +1,4 @@
+import { allPorts } from "../../model/allocation.ts";
 import { formatBytes, formatDuration } from "../../model/units.ts";
 import type { AllocationStub, WireAllocation } from "../../wire/allocation.ts";
 import type { TaskReport } from "../../wire/task-report.ts";
@@ -45,7 +46,7 @@ function printSummary(allocation: WireAllocation, view: ViewOptions): void {
   const explained = (status: string, description: string): string =>
     description ? `${status}: ${description}` : status;
   const health = allocation.DeploymentStatus?.Healthy;
-  const ports = allocation.AllocatedResources.Shared.Ports ?? [];
+  const ports = allPorts(allocation.AllocatedResources);
   printFacts([
     ["ID", allocation.ID],
     ["Name", allocation.Name],

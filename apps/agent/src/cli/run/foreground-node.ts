@@ -1,7 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
 import { defaultAgentConfig } from "../../config/agent-config.ts";
+import type { EngineConfig } from "../../config/engine-config.ts";
 import { type LocalScheduling, openLocal } from "../../control/local/control-plane.ts";
 import { describeMachine } from "../../node/machine.ts";
 import { type NodeParts, startNode } from "../../node/start-node.ts";
@@ -11,22 +15,26 @@ import type { Enforcement } from "../../runner/options.ts";
 import { createMemoryStore } from "../../store/memory-store.ts";
 import { newForegroundId } from "./leftovers.ts";
 
+const ENGINE_PATIENCE_MS = 60_000;
+
 export interface ForegroundParts {
   readonly enforcement: Enforcement;
   readonly host: TaskHost;
   readonly directory: string;
   readonly warn: (message: string) => void;
+  readonly onOutput: NodeParts["onOutput"];
 }
 
 /** The agent's scheduler and runner, with their state in memory, on a node made to suit `job`. */
 export async function startForegroundNode(
   job: Job,
-  { enforcement, host, directory, warn }: ForegroundParts,
+  { enforcement, host, directory, warn, onOutput }: ForegroundParts,
 ): Promise<NodeContext & LocalScheduling> {
   const config = configFor(job, directory);
   const { cgroups } = enforcement;
   const parts: NodeParts = {
-    ...{ config, enforcement, host, dev: true },
+    ...{ config, enforcement, host, onOutput, dev: true },
+    probePatienceMs: ENGINE_PATIENCE_MS,
     machine: await describeMachine({ id: randomUUID(), config, dev: true, cgroups, directory }),
     folders: createFolders(directory, host),
     store: createMemoryStore(),
@@ -38,6 +46,15 @@ export async function startForegroundNode(
 /** Whoever runs the command wrote the job, so what an agent's config would guard against is allowed. */
 function configFor(job: Job, dataDir: string): NodeParts["config"] {
   const { client, exec, datacenter } = defaultAgentConfig;
+  const drivers = job.TaskGroups.flatMap(({ Tasks }) => Tasks.map(({ Driver }) => Driver));
+  const authFile = join(process.env.DOCKER_CONFIG || join(homedir(), ".docker"), "config.json");
+  const engine = (name: "docker" | "podman"): EngineConfig => ({
+    ...defaultAgentConfig[name],
+    ...{ allowVolumes: true, allowPrivileged: true, allowCaps: ["all"], allowRuntimes: ["*"] },
+    enabled: drivers.includes(name),
+    authFile: drivers.includes(name) && existsSync(authFile) ? authFile : undefined,
+    gc: { ...defaultAgentConfig[name].gc, images: false },
+  });
   const pattern = job.Datacenters?.[0] ?? "*";
   return {
     ...defaultAgentConfig,
@@ -45,6 +62,8 @@ function configFor(job: Job, dataDir: string): NodeParts["config"] {
     region: job.Region,
     datacenter: pattern === "*" ? datacenter : pattern.replaceAll("*", "1"),
     client: { ...client, nodePool: job.NodePool === "all" ? client.nodePool : job.NodePool, userDenylist: [] },
+    docker: engine("docker"),
+    podman: engine("podman"),
     rawExec: { enabled: true, noCgroups: false },
     exec: {
       ...exec,

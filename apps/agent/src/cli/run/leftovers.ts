@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, lstatSync, mkdtempSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -7,6 +7,7 @@ import type { CgroupBackend } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/internal";
 import { tryLock } from "@cgwarden/linux";
 import { unmountSecrets } from "../../keeper/host/secrets.ts";
+import { PassingError } from "../../model/errors.ts";
 
 // `kill -9` gives `run` no chance to clean up, so it marks what it makes, and the next start clears what has no owner.
 
@@ -33,7 +34,13 @@ export function makeRunFolder(): RunFolder {
   // Named only once locked, or another start would take it for a leftover.
   const path = join(tmpdir(), basename(draft).slice(1));
   renameSync(draft, path);
-  return { path, remove: () => removeFolder(path).finally(unlock) };
+  return {
+    path,
+    remove: () =>
+      clearContainers(path)
+        .then(() => removeFolder(path))
+        .finally(unlock),
+  };
 }
 
 /** Ends the tasks of runs that were killed, and removes their cgroups and folders. Returns a sentence for each. */
@@ -49,7 +56,11 @@ export async function clearLeftovers(cgroups: CgroupBackend | undefined): Promis
   for (const name of (await cgroups?.removeStale()) ?? []) cleared.push(`removed the stale cgroup ${name}`);
   for (const name of readdirSync(tmpdir()).filter((entry) => entry.startsWith(FOLDER_PREFIX))) {
     const path = join(tmpdir(), name);
-    const report = await clearFolder(path).catch(ignoring("ENOENT"));
+    const report = await clearFolder(path).catch((error: unknown) =>
+      error instanceof PassingError
+        ? `cannot clear ${path}, which a killed run left: ${error.message}`
+        : ignoring("ENOENT")(error),
+    );
     if (report) cleared.push(report);
   }
   return cleared;
@@ -61,11 +72,20 @@ async function clearFolder(path: string): Promise<string | undefined> {
   if (!unlock) return undefined;
   try {
     const killed = killByEnvironment(readdirSync(path));
+    const containers = await clearContainers(path);
     await removeFolder(path);
-    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}; cleared`;
+    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}${containers}; cleared`;
   } finally {
     unlock();
   }
+}
+
+/** Returns a clause for the report. */
+async function clearContainers(path: string): Promise<string> {
+  const stateDir = join(path, "client");
+  if (!existsSync(stateDir)) return "";
+  const { removeRecorded } = await import("../../drivers/docker/runs/leftovers.ts");
+  return ` and ${await removeRecorded(stateDir)} containers`;
 }
 
 /** With no cgroup, all that shows whose a process is, is the allocation id that it inherited. */

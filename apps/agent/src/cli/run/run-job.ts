@@ -3,13 +3,14 @@ import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
 import { openEnforcement } from "../../node/enforcement.ts";
 import { JOB_FEATURES } from "../../node/features.ts";
+import { Listeners } from "../../util/listeners.ts";
 import { EXIT_FAILED } from "../shared/failure.ts";
 import { readJobFile } from "../shared/job-file.ts";
 import type { VariableOptions } from "../shared/options.ts";
 import { followJob } from "./follow-job.ts";
 import { startForegroundNode } from "./foreground-node.ts";
 import { clearLeftovers, makeRunFolder } from "./leftovers.ts";
-import { printActivity } from "./print-activity.ts";
+import { printActivity, type TaskOutput } from "./print-activity.ts";
 import { jsonPrinter, textPrinter } from "./printers.ts";
 import { summarize } from "./summary.ts";
 
@@ -28,17 +29,27 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
 
   const folder = makeRunFolder();
   const host = new LocalHost();
+  let closeNode: (() => Promise<void>) | undefined;
   try {
-    const parts = { enforcement, host, directory: folder.path, warn: printer.warning };
+    const output: TaskOutput = new Listeners();
+    host.onOutput(({ id }, stream, bytes) => output.notify(id, stream, bytes));
+    const parts = {
+      enforcement,
+      host,
+      directory: folder.path,
+      warn: printer.warning,
+      onOutput: output.notify.bind(output),
+    };
     const { scheduler, runner, close } = await startForegroundNode(job, parts);
-    printActivity(runner, host, printer);
+    closeNode = close;
+    printActivity(runner, output, printer);
     const outcome = await followJob(job, scheduler, runner, printer);
     printer.summary(job.ID, outcome, await summarize(runner.list()));
-    await close();
     // A service has no end but a stop. A batch job that was stopped has not done its work.
     const isService = job.Type === "service" || job.Type === "system";
     return outcome === "complete" || (outcome === "stopped" && isService) ? 0 : EXIT_FAILED;
   } finally {
+    await closeNode?.();
     await host.close();
     await enforcement.cgroups?.close();
     await folder.remove();

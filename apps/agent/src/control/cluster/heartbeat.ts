@@ -23,8 +23,9 @@ export async function register(
   { node, clock }: NodeContext,
   server: ServerConnection,
   credentials: Credentials,
+  status?: "ready",
 ): Promise<void> {
-  const Node = nodeRecord(node, credentials.secretId, new Date(clock.now()));
+  const Node = nodeRecord(node, credentials.secretId, new Date(clock.now()), status);
   let refusal: unknown;
   for (const AuthToken of credentials.registrationTokens) {
     try {
@@ -44,6 +45,7 @@ export class Heartbeat {
   readonly #server: ServerConnection;
   readonly #membership: Membership;
   #pause = new AbortController();
+  #nodeHasChanged = false;
 
   constructor(context: NodeContext, server: ServerConnection, membership: Membership) {
     this.#context = context;
@@ -54,6 +56,12 @@ export class Heartbeat {
 
   beatNow(): void {
     this.#pause.abort();
+  }
+
+  /** The servers learn of a driver's health only from a new registration. */
+  registerAgain(): void {
+    this.#nodeHasChanged = true;
+    this.beatNow();
   }
 
   /** Servers evaluate a node's jobs when it turns ready. `Node.Evaluate` would need an operator's token. */
@@ -69,6 +77,7 @@ export class Heartbeat {
       let pauseMs: number;
       try {
         pauseMs = await this.#beat("ready");
+        await this.#sendChanges();
         refusals = 0;
       } catch (error) {
         if (!(error instanceof RemoteError) || ++refusals > REFUSALS_TOLERATED) throw error;
@@ -76,6 +85,15 @@ export class Heartbeat {
       }
       await sleep(this.#context.clock, pauseMs, this.#pause.signal);
     }
+  }
+
+  async #sendChanges(): Promise<void> {
+    if (!this.#nodeHasChanged) return;
+    this.#nodeHasChanged = false;
+    await register(this.#context, this.#server, this.#membership.credentials, "ready").catch((error: unknown) => {
+      this.#nodeHasChanged = true;
+      throw error;
+    });
   }
 
   async #beat(Status: "ready" | "initializing"): Promise<number> {

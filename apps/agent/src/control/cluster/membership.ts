@@ -1,4 +1,4 @@
-import { sleep } from "@cgwarden/core";
+import { type Release, sleep } from "@cgwarden/core";
 import { type Connection, connect, type Handlers, RemoteError } from "@cgwarden/nomad-rpc";
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
@@ -70,6 +70,7 @@ async function useServer(
   const end = (): void => ended.abort();
   let connection: Connection | undefined;
   let work: Promise<void> | undefined;
+  let stopListening: Release | undefined;
   const server: ServerConnection = {
     signal: ended.signal,
     secretId: credentials.secretId,
@@ -89,9 +90,10 @@ async function useServer(
       handlers: membership.handlers(server),
     });
     void connection.closed.then(end);
+    const heartbeat = new Heartbeat(context, server, membership);
+    stopListening = context.onNodeChange(() => heartbeat.registerAgain());
     await register(context, server, credentials);
     onJoined();
-    const heartbeat = new Heartbeat(context, server, membership);
     work = membership.work(server, heartbeat);
     await heartbeat.run();
     return await connection.closed;
@@ -99,6 +101,7 @@ async function useServer(
     return error;
   } finally {
     signal.removeEventListener("abort", end);
+    stopListening?.();
     end();
     connection?.close();
     await work;

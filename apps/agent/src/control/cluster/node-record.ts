@@ -1,5 +1,4 @@
 import { isIPv6 } from "node:net";
-import { constants } from "node:os";
 import type { LocalNode } from "../../model/local-node.ts";
 import { mhzPerCore } from "../../model/local-node.ts";
 
@@ -12,25 +11,21 @@ const NOMINAL_MBITS = 1000;
  * This node as Nomad's servers know it. It claims no service discovery, Consul, Vault or CNI, so jobs that need those
  * go elsewhere. `HTTPAddr` is empty, so that logs, files and exec come through the servers, with a token to check.
  */
-export function nodeRecord(node: LocalNode, secretId: string, now: Date): object {
+export function nodeRecord(node: LocalNode, secretId: string, now: Date, Status = "initializing"): object {
   const { ID, Name, Datacenter, NodePool, NodeClass, Meta, resources } = node;
   const { reserved, device, address } = resources;
   const drivers = Object.entries(node.drivers);
   return {
     ...{ ID, Name, Datacenter, NodePool, NodeClass, Meta },
     SecretID: secretId,
-    Status: "initializing",
+    Status,
     HTTPAddr: "",
     CgroupParent: node.cgroupParent ?? "",
-    Attributes: {
-      "os.signals": Object.keys(constants.signals).sort().join(","),
-      ...node.Attributes,
-      "nomad.version": PROTOCOL_VERSION,
-    },
+    Attributes: { ...node.Attributes, "nomad.version": PROTOCOL_VERSION },
     Drivers: Object.fromEntries(
-      drivers.map(([name, { healthy, description }]) => [
+      drivers.map(([name, { healthy, detected = healthy, description }]) => [
         name,
-        { Detected: healthy, Healthy: healthy, HealthDescription: description, UpdateTime: now },
+        { Detected: detected, Healthy: healthy, HealthDescription: description, UpdateTime: now },
       ]),
     ),
     NodeResources: {

@@ -70,11 +70,17 @@ export class LocalScheduler implements Scheduler {
     // The runner may have lost its record of an ended allocation to a collection cut short. It must not run it again.
     await runner.restore(known.map((each) => (hasEnded(each) ? { ...each, DesiredStatus: "stop" } : each)));
     this.#unsubscribe = runner.onState((id, state) => this.#reactor.report(id, state));
-    for (const head of world.tables.all.jobs.values()) this.#reactor.revisit(head);
+    this.revisitAll();
     for (const { allocation, state } of runner.list()) this.#reactor.report(allocation.ID, state);
     await this.#reactor.refreshForeignCores();
     await this.#reactor.idle();
     if (world.tables.all.jobs.size > 0) this.#collector.notice();
+  }
+
+  /** For a node that may now suit a job that it did not. Before the restore has ended, that sees to it. */
+  revisitAll(): void {
+    if (!this.#unsubscribe) return;
+    for (const head of this.#parts.world.tables.all.jobs.values()) this.#reactor.revisit(head);
   }
 
   refusals(job: Job): string[] {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type Clock, systemClock } from "@cgwarden/core";
 import type { LocalNode } from "../../model/local-node.ts";
-import { nodeVariables } from "../../model/node.ts";
+import { nodeResolver } from "../../model/node.ts";
+import type { NodeContext } from "../../ports/context.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
 import type { Store } from "../../ports/store.ts";
@@ -14,6 +15,7 @@ import { Tables } from "./state/tables.ts";
 
 export interface SchedulerOptions {
   readonly node: LocalNode;
+  readonly onNodeChange?: NodeContext["onNodeChange"];
   readonly runner: NodeRunner;
   readonly store: Store;
   /** Shows the cores that others under the same parent hold. */
@@ -33,12 +35,11 @@ export async function startScheduler(options: SchedulerOptions): Promise<Schedul
   const { node, runner, store, cgroups, onError, oneShot = false, clock = systemClock } = options;
   const tables = new Tables(node.resources);
   loadTables(store, tables);
-  const variables = nodeVariables(node);
   const world: World = {
     tables,
     node,
     clock,
-    resolve: (name) => variables.get(name),
+    resolve: nodeResolver(node),
     newId: options.newId ?? randomUUID,
     random: options.random ?? Math.random,
     rollsOut: !oneShot,
@@ -48,6 +49,7 @@ export async function startScheduler(options: SchedulerOptions): Promise<Schedul
   };
   const collection = oneShot ? undefined : (options.collection ?? { maxAllocations: 50, intervalMs: 60_000 });
   const scheduler = new LocalScheduler({ world, runner, store, cgroups, collection, onError });
+  options.onNodeChange?.(() => scheduler.revisitAll());
   await scheduler.restore();
   return scheduler;
 }

@@ -6,7 +6,7 @@ import { loadProcessDriver } from "./driver.ts";
 import { execRefusals } from "./exec-refusals.ts";
 
 /** The keeper may hold exits of either driver that no record names, so it is asked at every start. */
-const SHARED = { load: loadProcessDriver, loadsAtStart: true } as const;
+const SHARED = { load: loadProcessDriver, loadsAtStart: () => true } as const;
 
 export const rawExec: DriverEntry<DriverConfig> = {
   ...SHARED,

@@ -1,11 +1,7 @@
 import type { DriverConfig } from "@cgwarden/jobspec";
 import type { AgentConfig, ExecConfig } from "../../config/agent-config.ts";
+import { DEFAULT_CAPABILITIES, isCapabilityAllowed } from "../../model/capabilities.ts";
 import type { Isolation } from "../../ports/task-host.ts";
-
-const DEFAULT_CAPABILITIES: readonly string[] =
-  "audit_write chown dac_override fowner fsetid kill mknod net_bind_service setfcap setgid setpcap setuid sys_chroot".split(
-    " ",
-  );
 
 const DEFAULT_BINDS: Readonly<Record<string, string>> = Object.fromEntries(
   "/bin /etc /lib /lib32 /lib64 /run/resolvconf /run/systemd/resolve /sbin /usr".split(" ").map((path) => [path, path]),
@@ -29,15 +25,11 @@ export function isolationFor(
 
 /** What `cap_add` asks for beyond the agent's `allow_caps`. */
 export function forbiddenCapabilities({ capAdd }: DriverConfig, exec: ExecConfig): string[] {
-  return capAdd.filter((name) => !isAllowed(name, exec));
+  return capAdd.filter((name) => !isCapabilityAllowed(name, exec.allowCaps));
 }
 
 function capabilitiesFor({ capAdd, capDrop }: DriverConfig, exec: ExecConfig): string[] {
-  const granted = DEFAULT_CAPABILITIES.filter((name) => isAllowed(name, exec));
+  const granted = DEFAULT_CAPABILITIES.filter((name) => isCapabilityAllowed(name, exec.allowCaps));
   const kept = capDrop.includes("all") ? [] : granted.filter((name) => !capDrop.includes(name));
   return [...new Set([...kept, ...capAdd])];
-}
-
-function isAllowed(name: string, { allowCaps = DEFAULT_CAPABILITIES }: ExecConfig): boolean {
-  return allowCaps.includes("all") || allowCaps.includes(name);
 }

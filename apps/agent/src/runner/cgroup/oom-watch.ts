@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import type { Cgroup } from "@cgwarden/core";
+import type { Cgroup, Limits } from "@cgwarden/core";
 import type { TaskExit } from "../../ports/task-host.ts";
 import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
@@ -44,6 +44,16 @@ export class OomWatch {
     } catch (error) {
       this.#context.warn(`cannot read the OOM kills of ${this.#task.runId}: ${error}`);
     }
+  }
+
+  /** For a kill that only the task's engine has seen. */
+  reportWitnessed({ memory }: Limits): void {
+    const hasCounted = this.#lastKillMs > Number.NEGATIVE_INFINITY;
+    if (hasCounted) return;
+    this.#lastKillMs = this.#context.clock.now();
+    this.#task.emit(
+      events.outOfMemory({ kills: 1, limitBytes: memory?.maxBytes === "max" ? undefined : memory?.maxBytes }),
+    );
   }
 
   /** SIGKILL proves nothing without the counter. A shell reports its child's as 137. */

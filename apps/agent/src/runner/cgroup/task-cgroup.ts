@@ -1,6 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Cgroup, CgroupBackend, Drift, Limits, Membership, Release } from "@cgwarden/core";
+import {
+  type Cgroup,
+  type CgroupBackend,
+  type Drift,
+  type Limits,
+  type Membership,
+  type Release,
+  UnsupportedLimitError,
+} from "@cgwarden/core";
 import { errnoOf, Serial } from "@cgwarden/core/internal";
+import type { TaskProcess } from "../../ports/task-host.ts";
 import { liftingDropped } from "./limit-changes.ts";
 
 /** The one owner of a task's cgroup. It lasts across restarts, so the task keeps its cores and its counters. */
@@ -46,7 +55,15 @@ export class TaskCgroup {
       const group = this.#group ?? (await this.#create(limits));
       if (isNew && !this.#inDoubt) return group;
       await group.kill();
-      await this.#converge(group, limits);
+      try {
+        await this.#converge(group, limits);
+      } catch (error) {
+        // The cgroups that a container has left keep a group from gaining or losing its reserved cores.
+        if (!(error instanceof UnsupportedLimitError) || this.#backend.unsupported(limits).length > 0) throw error;
+        await group.destroy();
+        this.#hold(undefined, {});
+        return this.#create(limits);
+      }
       return this.#hold(group, limits);
     });
   }
@@ -69,13 +86,16 @@ export class TaskCgroup {
     });
   }
 
-  /** Puts back the group, its limits and the main process, which `livePid` gives for as long as it lives. */
-  repair(wanted: () => Limits, livePid: () => number | undefined): Promise<Drift[]> {
+  /** Puts back the group, its limits and the main process, which `live` gives for as long as it lives. */
+  repair(wanted: () => Limits, live: () => TaskProcess | undefined): Promise<Drift[]> {
     return this.#turns.run(async () => {
-      if (livePid() === undefined) return [];
+      if (!live()) return [];
       const group = this.#group ?? (await this.#create(wanted()));
       const drift = await this.#mend(group, this.#inDoubt ? wanted() : this.#limits);
-      if (await bringBack(group, livePid)) drift.push({ limit: "the task", found: "elsewhere", restored: group.path });
+      // A container that left its own cgroup would shed its device filter.
+      if (live()?.ownCgroup) return drift;
+      if (await bringBack(group, () => live()?.pid))
+        drift.push({ limit: "the task", found: "elsewhere", restored: group.path });
       return drift;
     });
   }

@@ -1,7 +1,16 @@
-import { type Cgroup, type Limits, type Membership, type Stats, withoutUnsupported } from "@cgwarden/core";
+import {
+  type Cgroup,
+  formatCpuSet,
+  type Limits,
+  type Membership,
+  type Stats,
+  sleep,
+  withoutUnsupported,
+} from "@cgwarden/core";
 import { messageOf } from "../../model/errors.ts";
 import type { LimitSettings } from "../../model/limit-settings.ts";
 import { cgroupName } from "../../model/task-names.ts";
+import type { RunConfinement } from "../../ports/driver.ts";
 import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
 import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
@@ -14,9 +23,12 @@ import { unenforceable } from "./unenforceable.ts";
 
 /** A group that has stood empty for longer, as during a download, is ensured again: systemd may have tidied it. */
 const TRUSTED_EMPTY_MS = 1000;
+/** Podman keeps its helpers in the task's cgroup, and they tidy up after the container. */
+const HELPERS_END_MS = 10_000;
+const HELPERS_POLL_MS = 100;
 
 /** Holds a task to its limits, whatever its driver. With no cgroup it makes do with the main process. */
-export class TaskConfinement {
+export class TaskConfinement implements RunConfinement {
   readonly #context: RunnerContext;
   readonly #task: LiveTask;
   readonly #cgroup: TaskCgroup | undefined;
@@ -39,6 +51,24 @@ export class TaskConfinement {
     return this.#cgroup?.group;
   }
 
+  get isStrict(): boolean {
+    return this.#cgroup !== undefined && !this.#context.enforcement.bestEffort;
+  }
+
+  limits(): Limits {
+    return this.#enforced();
+  }
+
+  async allowedCores(): Promise<string | undefined> {
+    const own = (await this.cores()) ?? this.#task.limitSettings().cpusetCpus;
+    const shared = own === undefined ? (await this.#context.enforcement.cgroups?.cores())?.shared : undefined;
+    return shared ? formatCpuSet(shared) : own;
+  }
+
+  async containerParent(): Promise<string | undefined> {
+    return this.group?.containerParent?.();
+  }
+
   /** Takes over the group that an earlier agent left, if there is one. */
   async reopen(): Promise<void> {
     await this.#cgroup?.reopen(this.#task.record.limits ?? {});
@@ -51,6 +81,7 @@ export class TaskConfinement {
     const group = await this.#cgroup.prepare(() => this.#enforced());
     this.#task.record.limits = this.#cgroup.limits;
     await this.#oom.reset(isReused ? group : undefined);
+    if (this.#cgroup.limits.cores) await this.#context.features.followCores();
     this.#preparedAtMs = this.#context.clock.now();
   }
 
@@ -85,9 +116,13 @@ export class TaskConfinement {
   /** After a change to the job. */
   async update(): Promise<void> {
     const task = this.#task;
-    if (task.record.finished || !this.#cgroup) return;
+    if (task.record.finished) return;
     try {
-      if (await this.applyLimits()) task.emit(events.limitsUpdated());
+      const hadCores = Boolean(this.#cgroup?.limits.cores);
+      const changed = await this.applyLimits();
+      await task.process?.updateLimits?.();
+      if (changed) task.emit(events.limitsUpdated());
+      if (changed && (hadCores || this.#cgroup?.limits.cores)) await this.#followCores();
     } catch (error) {
       // Such as v1 refusing a memory limit below what is in use. The task must not run on under the old limits.
       if (task.process) task.restart(events.updateFailure(messageOf(error)));
@@ -100,7 +135,7 @@ export class TaskConfinement {
     try {
       const drift = await this.#cgroup.repair(
         () => this.#enforced(),
-        () => task.process?.pid,
+        () => task.process,
       );
       if (drift.length > 0) task.emit(events.driftRepaired(drift));
     } catch (error) {
@@ -110,15 +145,22 @@ export class TaskConfinement {
 
   /** Resolves once no process of the task is left. */
   async killAll(process: TaskProcess | undefined): Promise<void> {
-    await (this.group ? this.group.kill() : process?.killTree());
+    if (!this.group || process?.ownCgroup) await process?.killTree();
+    for (let waitedMs = 0; process?.ownCgroup === "inside" && waitedMs < HELPERS_END_MS; waitedMs += HELPERS_POLL_MS) {
+      if (!(await this.group?.processes())?.length) break;
+      await sleep(this.#context.clock, HELPERS_POLL_MS);
+    }
+    await this.group?.kill();
   }
 
   async stats(): Promise<Stats | undefined> {
-    return (this.group ?? this.#task.process)?.stats();
+    const { process } = this.#task;
+    return (process?.ownCgroup === "outside" ? process : (this.group ?? process))?.stats();
   }
 
-  reportOomKills(): Promise<void> {
-    return this.#oom.report(this.#cgroup);
+  async reportOomKills(exit?: TaskExit): Promise<void> {
+    await this.#oom.report(this.#cgroup);
+    if (exit?.oomKilled) this.#oom.reportWitnessed(this.#cgroup?.limits ?? this.limits());
   }
 
   diedForMemory(exit: TaskExit): boolean {
@@ -126,13 +168,20 @@ export class TaskConfinement {
   }
 
   async destroy(): Promise<void> {
+    const hadCores = Boolean(this.#cgroup?.limits.cores);
     await this.#cgroup?.destroy();
     this.#task.record.limits = undefined;
+    if (hadCores) void this.#followCores();
   }
 
   /** Stops watching, and leaves the group as it is. */
   release(): void {
     this.#cgroup?.release();
+  }
+
+  /** A failure is tried again with the next check for drift. */
+  async #followCores(): Promise<void> {
+    await this.#context.features.followCores().catch((error: unknown) => this.#context.warn(messageOf(error)));
   }
 
   #asked(config: LimitSettings): Limits {

@@ -26,6 +26,7 @@ export function taskLimits(inputs: LimitInputs): Limits {
     memory: memoryLimits(inputs),
     ...(coreCount > 0 && { cores: coreCount }),
     ...(namedCores.length > 0 && { cores: formatCpuSet([...namedCores].sort((a, b) => a - b)) }),
+    ...(config.cpusetCpus ? { cpuset: { cpus: config.cpusetCpus } } : {}),
     ...(config.pidsLimit ? { pids: { max: config.pidsLimit } } : {}),
     ...(config.ioLimits.length > 0 && { io: { devices: config.ioLimits.map((limit) => diskLimits(limit, inputs)) } }),
     ...(config.deviceRules && { devices: [...DEFAULT_DEVICE_RULES, ...config.deviceRules] }),
@@ -42,15 +43,20 @@ function cpuLimits({ resources, coreCount, config, mhzPerCore }: LimitInputs): L
 }
 
 function memoryLimits({ resources, config }: LimitInputs): Limits["memory"] {
-  const { MemoryMB, MemoryMaxMB } = resources.Memory;
+  const { MemoryMB, MemoryMaxMB: asked = 0 } = resources.Memory;
+  const MemoryMaxMB = asked === -1 ? asked : Math.max(asked, config.memoryHardLimitMB ?? 0);
+  const reservedMB = config.memoryReservationMB ?? (MemoryMaxMB && MemoryMB);
+  const total = config.memoryAndSwapMB;
+  const swapMB =
+    total === undefined ? config.memorySwapMB : total < 0 ? -1 : Math.max(0, total - (MemoryMaxMB || MemoryMB));
   const bytes = (megabytes: number): number | "max" => (megabytes < 0 ? "max" : megabytes * MIB);
   const unbounded = MemoryMaxMB === -1;
   return {
     maxBytes: bytes(MemoryMaxMB || MemoryMB),
-    ...(MemoryMaxMB ? { lowBytes: bytes(MemoryMB) } : {}),
+    ...(reservedMB ? { lowBytes: bytes(reservedMB) } : {}),
     ...(config.memoryHighMB ? { highBytes: bytes(config.memoryHighMB) } : {}),
     // v1 limits memory and swap as one sum, which an unbounded task does not have.
-    ...(unbounded && config.memorySwapMB === undefined ? {} : { swapBytes: bytes(config.memorySwapMB ?? 0) }),
+    ...(unbounded && swapMB === undefined ? {} : { swapBytes: bytes(swapMB ?? 0) }),
     ...(config.oomKillGroup && { oomKillGroup: true }),
   };
 }

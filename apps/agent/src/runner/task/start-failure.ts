@@ -1,5 +1,6 @@
 import { CoresUnavailableError, KernelError } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/internal";
+import { PassingError } from "../../model/errors.ts";
 
 const PASSING = new Set([
   "EAGAIN",
@@ -18,7 +19,10 @@ const PASSING = new Set([
 
 /** Whether starting again could go better. A missing command or an impossible limit would only fail again. */
 export function isRetryable(error: unknown): boolean {
-  return error instanceof KernelError || error instanceof CoresUnavailableError || PASSING.has(errnoOf(error) ?? "");
+  return (
+    [KernelError, CoresUnavailableError, PassingError].some((kind) => error instanceof kind) ||
+    PASSING.has(errnoOf(error) ?? "")
+  );
 }
 
 /** Whether the start was only called off. */

@@ -1,11 +1,11 @@
 import { interpolate, type Resolver } from "@cgwarden/jobspec";
-import type { AllocatedPort } from "../../model/allocation.ts";
+import { type AllocatedPort, taskPorts } from "../../model/allocation.ts";
 import type { NodeIdentity } from "../../model/node.ts";
 import type { PlacedTask } from "../../model/placed-task.ts";
 
 export interface EnvironmentInputs {
   readonly node: NodeIdentity;
-  readonly nodeVariables: ReadonlyMap<string, string>;
+  readonly nodeVariable: Resolver;
   readonly inherited: ReadonlyMap<string, string>;
   /** As the task sees them. `taskRoot` holds `local` and `secrets`. */
   readonly sharedDirectory: string;
@@ -37,7 +37,7 @@ export function inheritedEnvironment(
 }
 
 export function resolverFor(env: ReadonlyMap<string, string>, inputs: EnvironmentInputs): Resolver {
-  return (name) => env.get(name) ?? inputs.nodeVariables.get(name);
+  return (name) => env.get(name) ?? inputs.nodeVariable(name);
 }
 
 /** Inherited variables, under Nomad's own, under the task's `env` block. */
@@ -48,7 +48,14 @@ export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): 
   if (task.User || inputs.isolated) for (const name of ["HOME", "USER", "LOGNAME"]) env.delete(name);
   if (inputs.isolated) env.delete("TMPDIR");
   for (const [name, value] of Object.entries(nomadVariables(placed, inputs))) if (value) env.set(name, `${value}`);
-  for (const port of allocation.AllocatedResources.Shared.Ports ?? []) {
+  for (const [other, resources] of Object.entries(allocation.AllocatedResources.Tasks)) {
+    for (const port of other === task.Name ? [] : taskPorts(resources)) {
+      const { ADDR, IP, HOST_PORT } = portVariables(port);
+      for (const [kind, value] of Object.entries({ ADDR, IP, PORT: HOST_PORT }))
+        env.set(variableName(kind, `${other}_${port.Label}`), `${value}`);
+    }
+  }
+  for (const port of [...(allocation.AllocatedResources.Shared.Ports ?? []), ...taskPorts(placed.resources)]) {
     for (const [kind, value] of Object.entries(portVariables(port))) env.set(variableName(kind, port.Label), value);
   }
   const resolve = resolverFor(env, inputs);

@@ -44,10 +44,13 @@ export class TaskLauncher {
 
   limitSettings(): LimitSettings {
     const { task } = this.scope;
-    const written = this.#context.features.driverEntry(task).readConfig(task);
+    const { features } = this.#context;
+    const entry = features.driverEntry(task);
+    const written = entry.readConfig(task);
     const known = withoutReferences(written);
     const isWhole = known.ioLimits.length === written.ioLimits.length;
-    return isWhole || !this.#additions ? known : this.#specOf(this.#additions).config;
+    const settings = isWhole || !this.#additions ? known : this.#specOf(this.#additions).config;
+    return { ...settings, pidsLimit: settings.pidsLimit ?? entry.defaultLimits?.(features.context).pidsLimit };
   }
 
   /** Starts the next run, once `shared` has what the allocation's hooks give. A failure is an event, and is thrown. */
@@ -60,16 +63,20 @@ export class TaskLauncher {
       const start = (run: RunSpec): Promise<TaskProcess> => {
         signal.throwIfAborted();
         describe = events.driverFailure;
-        return this.#confinement.admit((cgroup) => driver.start({ ...run, cgroup }));
+        return this.#confinement.admit((cgroup) => driver.start({ ...run, cgroup }, signal));
       };
+      const { task } = this.scope;
+      const maySetUpSlowly =
+        task.Resources.Cores > 0 || features.table.taskHooks.afterCgroup.some((hook) => hook.wanted(this.scope));
       // With nothing to wait for, set-up shares the start's place: a burst then launches some tasks as it sets up others.
-      if (!driver.prepare && !features.table.taskHooks.afterCgroup.some((hook) => hook.wanted(this.scope))) {
+      if (!driver.prepare && !maySetUpSlowly) {
         return await queueStart(async () => start(await this.#setUp(earlier, signal)));
       }
       const run = await this.#setUp(earlier, signal);
       describe = events.driverFailure;
-      await driver.prepare?.(run.config, signal);
-      return await queueStart(() => start(run));
+      await driver.prepare?.(run, signal);
+      const pacesItself = features.capabilities(task).filesystem === "image";
+      return await (pacesItself ? start(run) : queueStart(() => start(run)));
     } catch (error) {
       if (!isAbortOf(signal, error)) this.#task.emit(describe(messageOf(error)));
       throw error;
@@ -152,7 +159,9 @@ export class TaskLauncher {
       id: this.#task.runId,
       config: this.#context.features.driverEntry(task).readConfig(task, (text) => interpolate(text, resolve)),
       env: Object.fromEntries(env),
-      user: folder.user,
+      user: folder.user ?? (task.User || undefined),
+      placed: this.#task.placed,
+      confinement: this.#confinement,
       logs: logFiles(task, onHost.sharedDirectory),
       cgroup: this.#confinement.group?.membership,
     };

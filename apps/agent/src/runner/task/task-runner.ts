@@ -240,7 +240,8 @@ export class TaskRunner implements LiveTask {
     if (this.record.state.State !== "running") {
       this.record.progress = "launched";
       this.record.restartAtMs = undefined;
-      this.emit(events.started(this.confinement.group?.path), { State: "running", startedAtMs: clock.now() });
+      const cgroup = process.ownCgroup === "outside" ? undefined : this.confinement.group?.path;
+      this.emit(events.started(cgroup), { State: "running", startedAtMs: clock.now() });
       this.#owner.onProgress();
     }
     this.#launcher.hooks.running();
@@ -262,8 +263,9 @@ export class TaskRunner implements LiveTask {
     const complain = (error: unknown): undefined => void warn(`after the exit of ${id}: ${messageOf(error)}`);
     await persistently(this.#context, this, () => confinement.killAll(process));
     if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
-    await confinement.reportOomKills();
-    record.lastStats = (await confinement.stats().catch(complain)) ?? record.lastStats;
+    await confinement.reportOomKills(exit);
+    if (process?.ownCgroup !== "outside")
+      record.lastStats = (await confinement.stats().catch(complain)) ?? record.lastStats;
     detached.throwIfAborted();
 
     record.run++;

@@ -42,6 +42,10 @@ export class RunnerTaskScope implements TaskScope {
   get folder(): TaskFolder {
     const { Name, User, Resources } = this.task;
     const { filesystem, defaultUser } = this.#context.features.capabilities(this.task);
+    if (filesystem === "image") {
+      const { isRoot } = this.#context.features.context;
+      return { task: Name, anyUser: true, isolated: isRoot, secretsMB: Resources.SecretsMB };
+    }
     return { task: Name, user: User || defaultUser, isolated: filesystem !== "host", secretsMB: Resources.SecretsMB };
   }
 
@@ -51,12 +55,13 @@ export class RunnerTaskScope implements TaskScope {
   }
 
   environment(additions: Additions, view: "task" | "host"): { env: Map<string, string>; resolve: Resolver } {
-    const { node, nodeVariables, inheritedEnv, enforcement } = this.#context;
-    const { isolated } = this.folder;
+    const { node, nodeVariable, inheritedEnv, enforcement, features } = this.#context;
+    const { filesystem } = features.capabilities(this.task);
+    const isolated = filesystem !== "host";
     const { taskDirectory, sharedDirectory } = isolated && view === "task" ? INSIDE : this.onHost;
     const inputs: EnvironmentInputs = {
-      ...{ node, nodeVariables, isolated, sharedDirectory },
-      inherited: inheritedEnv,
+      ...{ node, nodeVariable, isolated, sharedDirectory },
+      inherited: filesystem === "image" ? new Map() : inheritedEnv,
       cgroupParent: enforcement.cgroups?.parent,
       cores: this.cores,
       taskRoot: taskDirectory,

@@ -46,7 +46,7 @@ export class TaskStopper {
       await waitUpTo(clock, delayMs, over);
     }
     const { KillSignal, KillTimeout } = task.placed.task;
-    const signal = signalNamed(KillSignal || "SIGINT");
+    const signal = signalNamed(KillSignal || process.stopSignal || "SIGINT");
     const timeoutMs = Math.min(toMilliseconds(KillTimeout), config.client.maxKillTimeoutMs);
     await persistently(this.#context, task, () => process.signal(signal));
     task.emit(events.killing(signal, timeoutMs));

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Job, Task, TaskGroup } from "@cgwarden/jobspec";
-import { BOOKKEEPING, LIMIT_SETTINGS } from "@cgwarden/jobspec/internal";
+import { BOOKKEEPING, isSupportedDriver, LIMIT_SETTINGS } from "@cgwarden/jobspec/internal";
 
 /** What a new version asks of a running allocation: nothing of its tasks, new limits, or a replacement. */
 export type ChangeKind = "none" | "limits" | "destructive";
@@ -44,8 +44,11 @@ function byTask(group: TaskGroup, pick: (task: Task) => unknown): unknown {
   return Object.fromEntries(group.Tasks.map((task) => [task.Name, pick(task)]));
 }
 
-function configPart(config: Readonly<Record<string, unknown>> | null, limits: boolean): unknown {
-  return Object.fromEntries(Object.entries(config ?? {}).filter(([key]) => LIMIT_SETTINGS.includes(key) === limits));
+function configPart({ Config, Driver }: Task, limits: boolean): unknown {
+  // An engine fixes a container's device filter when it makes it.
+  const isLive = (key: string): boolean =>
+    LIMIT_SETTINGS.includes(key) && (key !== "device_rules" || isSupportedDriver(Driver));
+  return Object.fromEntries(Object.entries(Config ?? {}).filter(([key]) => isLive(key) === limits));
 }
 
 /** A field at its zero value is left out too: one client sends `""` or `false` where another sends nothing. */
@@ -62,7 +65,7 @@ function launchOf(job: Job, group: TaskGroup): unknown {
     group: without(groupFields, SAFE_IN_PLACE.group),
     tasks: byTask(group, (task) => ({
       ...without(task, SAFE_IN_PLACE.task),
-      Config: configPart(task.Config, false),
+      Config: configPart(task, false),
       Meta: { ...jobMeta, ...groupMeta, ...task.Meta },
       Resources: without(task.Resources, SAFE_IN_PLACE.resources),
     })),
@@ -70,7 +73,7 @@ function launchOf(job: Job, group: TaskGroup): unknown {
 }
 
 function limitsOf(group: TaskGroup): unknown {
-  return byTask(group, ({ Config, Resources }) => [LIMITS.map((name) => Resources[name]), configPart(Config, true)]);
+  return byTask(group, (task) => [LIMITS.map((name) => task.Resources[name]), configPart(task, true)]);
 }
 
 export function classifyChange(oldJob: Job, oldGroup: TaskGroup, job: Job, group: TaskGroup): ChangeKind {

@@ -1,5 +1,11 @@
 import type { Port, Task, TaskGroup } from "@cgwarden/jobspec";
-import type { AllocatedPort, AllocatedResources, Allocation } from "../../../model/allocation.ts";
+import {
+  type AllocatedPort,
+  type AllocatedResources,
+  type AllocatedTaskResources,
+  type Allocation,
+  allPorts,
+} from "../../../model/allocation.ts";
 import { mhzPerCore, type NodeResources } from "../../../model/local-node.ts";
 import { groupOf } from "../../../model/placed-task.ts";
 
@@ -15,7 +21,9 @@ export interface Demand {
 
 export const NO_DEMAND: Demand = { cpuMHz: 0, memoryMB: 0, cores: 0, sharers: 0, ports: [] };
 
-export function portsOf(group: TaskGroup, kind: "ReservedPorts" | "DynamicPorts"): Port[] {
+type PortKind = "ReservedPorts" | "DynamicPorts";
+
+export function portsOf(group: TaskGroup, kind: PortKind): Port[] {
   const networks = [...(group.Networks ?? []), ...group.Tasks.flatMap((task) => task.Resources.Networks ?? [])];
   return networks.flatMap((network) => network[kind] ?? []);
 }
@@ -50,17 +58,43 @@ export function withPorts(demand: Demand, ports: readonly AllocatedPort[] | null
 }
 
 export function allocationDemand(allocation: Allocation, node: NodeResources): Demand {
-  return withPorts(groupDemand(groupOf(allocation), node), allocation.AllocatedResources.Shared.Ports);
+  return withPorts(groupDemand(groupOf(allocation), node), allPorts(allocation.AllocatedResources));
 }
 
-export function resourcesOf(
-  group: TaskGroup,
-  node: NodeResources,
-  ports: readonly AllocatedPort[] | null | undefined,
-): AllocatedResources {
+/** An allocation's ports: the group's, and by task those of a `network` block inside `resources`. */
+export interface GivenPorts {
+  readonly shared: readonly AllocatedPort[] | null | undefined;
+  readonly byTask: ReadonlyMap<string, AllocatedTaskResources["Networks"]>;
+}
+
+export function portsHeld({ AllocatedResources: { Shared, Tasks } }: Allocation): GivenPorts {
+  return {
+    shared: Shared.Ports,
+    byTask: new Map(Object.entries(Tasks).map(([name, { Networks }]) => [name, Networks])),
+  };
+}
+
+/** Hands each owner its part of `chosen`, which has a port for each that `group` asks for. */
+export function sharePorts(group: TaskGroup, chosen: ReadonlyMap<Port, AllocatedPort>): GivenPorts {
+  const given = ({ Networks }: Pick<TaskGroup, "Networks">, kind: PortKind): AllocatedPort[] =>
+    (Networks ?? []).flatMap((network) => network[kind] ?? []).flatMap((port) => chosen.get(port) ?? []);
+  const byTask = group.Tasks.map(({ Name, Resources }) => {
+    const [ReservedPorts, DynamicPorts] = [given(Resources, "ReservedPorts"), given(Resources, "DynamicPorts")];
+    const IP = (ReservedPorts[0] ?? DynamicPorts[0])?.HostIP;
+    return [Name, IP === undefined ? undefined : [{ IP, ReservedPorts, DynamicPorts }]] as const;
+  });
+  return { shared: [...given(group, "ReservedPorts"), ...given(group, "DynamicPorts")], byTask: new Map(byTask) };
+}
+
+export function resourcesOf(group: TaskGroup, node: NodeResources, ports: GivenPorts): AllocatedResources {
   const tasks = group.Tasks.map((task) => {
     const { MemoryMB, MemoryMaxMB } = task.Resources;
-    return [task.Name, { Cpu: { CpuShares: cpuOf(task, node) }, Memory: { MemoryMB, MemoryMaxMB } }] as const;
+    const Networks = ports.byTask.get(task.Name);
+    const resources = { Cpu: { CpuShares: cpuOf(task, node) }, Memory: { MemoryMB, MemoryMaxMB } };
+    return [task.Name, Networks ? { ...resources, Networks } : resources] as const;
   });
-  return { Tasks: Object.fromEntries(tasks), Shared: { DiskMB: group.EphemeralDisk.SizeMB, Ports: ports ?? null } };
+  return {
+    Tasks: Object.fromEntries(tasks),
+    Shared: { DiskMB: group.EphemeralDisk.SizeMB, Ports: ports.shared ?? null },
+  };
 }

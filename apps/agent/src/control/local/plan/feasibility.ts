@@ -8,7 +8,12 @@ import type { Shortage } from "./usage.ts";
 /** Why the node is the wrong one, however empty it is. */
 export type Mismatch =
   | { readonly filter: "datacenter" | "pool"; readonly reason: string }
-  | { readonly filter: "constraint"; readonly reason: string; readonly constraint: string };
+  | {
+      readonly filter: "constraint";
+      readonly reason: string;
+      readonly constraint: string;
+      readonly isTemporary?: boolean;
+    };
 
 function unmet(constraint: string, detail = ""): Mismatch {
   return { filter: "constraint", constraint, reason: `the node does not meet the constraint ${constraint}${detail}` };
@@ -30,7 +35,7 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
     const driver = node.drivers[Driver];
     if (driver?.healthy) continue;
     const reason = `the driver ${Driver} is unavailable${driver ? `: ${driver.description}` : ""}`;
-    return { filter: "constraint", constraint: "missing drivers", reason };
+    return { filter: "constraint", constraint: "missing drivers", reason, isTemporary: driver?.mayRecover };
   }
   for (const constraint of [job, group, ...group.Tasks].flatMap((scope) => scope.Constraints ?? [])) {
     const found = resolveTarget(constraint.LTarget, resolve);
@@ -73,4 +78,9 @@ export function describeFailure(
     CoalescedFailures: count - 1,
     reason: cause.reason,
   };
+}
+
+/** Whether a system job's allocation must leave. It outlasts an engine's restart. */
+export function isLasting(mismatch: Mismatch | undefined): boolean {
+  return mismatch !== undefined && !("isTemporary" in mismatch && mismatch.isTemporary);
 }

@@ -1,6 +1,6 @@
-import type { TaskGroup } from "@cgwarden/jobspec";
+import type { Port, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocatedPort } from "../../../model/allocation.ts";
-import { type Demand, portsOf, withPorts } from "./demand.ts";
+import { type Demand, type GivenPorts, portsOf, sharePorts, withPorts } from "./demand.ts";
 import { type Capacity, type Shortage, Usage } from "./usage.ts";
 
 /** `soon`: it fits once the allocations that are stopping have ended. */
@@ -50,22 +50,24 @@ export class FreeResources {
   }
 
   /** Takes room for one allocation of `group`, and returns its ports. */
-  place(group: TaskGroup, demand: Demand): AllocatedPort[] | Exclude<Fit, "now"> {
+  place(group: TaskGroup, demand: Demand): GivenPorts | Exclude<Fit, "now"> {
     const fit = this.#fit(demand);
     if (fit === "soon") this.#wanted.add(demand);
     if (fit !== "now") return fit;
     const HostIP = this.#source.resources.address;
-    const ports = portsOf(group, "ReservedPorts").map(({ Label, Value, To }) => ({ Label, Value, To, HostIP }));
-    for (const { Label, To } of portsOf(group, "DynamicPorts")) {
-      const Value = this.#freePort(ports);
-      if (Value === undefined) {
+    const chosen = new Map<Port, AllocatedPort>();
+    const choose = (port: Port, Value: number): unknown =>
+      chosen.set(port, { Label: port.Label, Value, To: port.To, HostIP });
+    for (const port of portsOf(group, "ReservedPorts")) choose(port, port.Value);
+    for (const port of portsOf(group, "DynamicPorts")) {
+      const value = this.#freePort([...chosen.values()]);
+      if (value === undefined) {
         return { dimension: "network: dynamic port selection failed", reason: "every dynamic port is taken" };
       }
-      ports.push({ Label, Value, To, HostIP });
+      choose(port, value);
     }
-    this.#held.add(withPorts(demand, ports));
-    this.#wanted.add(withPorts(demand, ports));
-    return ports;
+    for (const usage of [this.#held, this.#wanted]) usage.add(withPorts(demand, [...chosen.values()]));
+    return sharePorts(group, chosen);
   }
 
   #fit(demand: Demand, present?: Demand): Fit {

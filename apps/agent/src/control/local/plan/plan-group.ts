@@ -1,8 +1,9 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
+import { allPorts } from "../../../model/allocation.ts";
 import { groupOf } from "../../../model/placed-task.ts";
 import type { PlacedAllocation, Reschedule } from "../../../model/scheduler-records.ts";
 import { type ChangeKind, classifyChange } from "./compare.ts";
-import { allocationDemand, type Demand, groupDemand, NO_DEMAND, resourcesOf, withPorts } from "./demand.ts";
+import { allocationDemand, type Demand, groupDemand, NO_DEMAND, portsHeld, resourcesOf, withPorts } from "./demand.ts";
 import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
 import type { FreeResources } from "./free-resources.ts";
 import {
@@ -124,7 +125,7 @@ export class GroupPlanner {
       this.#queued++;
       plan.deferred = true;
     }
-    if (!Array.isArray(ports)) return ports;
+    if (ports === "soon" || "dimension" in ports) return ports;
     const resources = resourcesOf(group, node.resources, ports);
     plan.placements.push({ group, name: slotName(job, group, index), resources, previous, reschedules });
     return "now";
@@ -148,10 +149,9 @@ export class GroupPlanner {
       if (shortage) this.#refuse(shortage, NO_DEMAND);
       else this.#replaceLive(index, holder);
     } else {
-      const { Ports } = holder.AllocatedResources.Shared;
-      const fit = free.resize(present, withPorts(this.#demand, Ports));
+      const fit = free.resize(present, withPorts(this.#demand, allPorts(holder.AllocatedResources)));
       if (fit === "now")
-        plan.updates.push({ allocation: holder, resources: resourcesOf(group, node.resources, Ports) });
+        plan.updates.push({ allocation: holder, resources: resourcesOf(group, node.resources, portsHeld(holder)) });
       else if (fit === "soon") plan.deferred = true;
       else this.#refuse(fit, NO_DEMAND);
       if (typeof fit === "string") this.#budget--;

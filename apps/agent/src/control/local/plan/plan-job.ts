@@ -1,6 +1,6 @@
 import type { PlacedAllocation } from "../../../model/scheduler-records.ts";
 import { allocationDemand } from "./demand.ts";
-import { findMismatch } from "./feasibility.ts";
+import { findMismatch, isLasting } from "./feasibility.ts";
 import { FreeResources } from "./free-resources.ts";
 import { hasEnded, isSystem, type Plan, type PlanInput, STOP_REASONS, slotIndex, wantedCount } from "./plan.ts";
 import { GroupPlanner, type Slots } from "./plan-group.ts";
@@ -35,7 +35,7 @@ export function planJob(input: PlanInput): Plan {
     const index = slotIndex(allocation);
     if (allocation.DesiredStatus !== "run") {
       if (awaitsSuccessor(allocation)) slots?.predecessors.set(index, allocation);
-    } else if (slots && index < slots.count && !(slots.mismatch && isSystem(job))) {
+    } else if (slots && index < slots.count && !(isLasting(slots.mismatch) && isSystem(job))) {
       slots.holders.set(index, allocation);
       if (!hasEnded(allocation)) census.live++;
     } else {

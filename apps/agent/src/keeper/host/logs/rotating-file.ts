@@ -21,6 +21,7 @@ export class RotatingFile {
   readonly #prefix: string;
   #descriptor: number | undefined;
   #size = 0;
+  #index = 0;
 
   constructor(files: LogFiles, stream: string) {
     this.#files = files;
@@ -31,6 +32,12 @@ export class RotatingFile {
     if (this.#size >= this.#files.maxFileBytes) this.close();
     this.#descriptor ??= this.#openNewest();
     return { descriptor: this.#descriptor, offset: this.#size, bytes: this.#files.maxFileBytes - this.#size };
+  }
+
+  /** How many bytes the stream has had, over all its files. */
+  total(): number {
+    const { offset } = this.room();
+    return this.#index * this.#files.maxFileBytes + offset;
   }
 
   wrote(bytes: number): void {
@@ -54,6 +61,7 @@ export class RotatingFile {
         .map((name) => Number(name.slice(this.#prefix.length)));
       const newest = indexes.reduce((a, b) => Math.max(a, b), 0);
       const current = this.#openIfUsable(pathOf(newest));
+      this.#index = current === undefined ? newest + 1 : newest;
       if (current !== undefined) return current;
       // Removing first frees the space that the new file may need.
       for (const index of indexes) if (index <= newest + 1 - this.#files.maxFiles) removeFile(pathOf(index));

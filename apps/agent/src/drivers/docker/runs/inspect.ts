@@ -1,0 +1,50 @@
+import { type Engine, isMissing } from "../engine/engine.ts";
+
+export interface Inspection {
+  readonly Id: string;
+  readonly State: {
+    readonly Status: string;
+    readonly Running: boolean;
+    readonly Pid: number;
+    readonly ExitCode: number;
+    readonly OOMKilled: boolean;
+  };
+  readonly Config: { readonly Labels?: Readonly<Record<string, string>> | null; readonly StopSignal?: string };
+}
+
+export interface Listed {
+  readonly Id: string;
+  /** Unix seconds. */
+  readonly Created: number;
+  readonly State: string;
+  readonly Labels: Readonly<Record<string, string>>;
+}
+
+/** By id or name. `undefined` if there is none. */
+export async function inspect(engine: Engine, container: string): Promise<Inspection | undefined> {
+  try {
+    return await engine.call<Inspection>("GET", `/containers/${container}/json`, { what: "inspect the container" });
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Those with every one of `labels`, running or not. `undefined` stands for any value. */
+export function listContainers(
+  engine: Engine,
+  labels: Readonly<Record<string, string | undefined>>,
+): Promise<Listed[]> {
+  const filters = JSON.stringify({
+    label: Object.entries(labels).map(([name, value]) => (value === undefined ? name : `${name}=${value}`)),
+  });
+  return engine.call("GET", "/containers/json", { what: "list the containers", query: { all: "true", filters } });
+}
+
+/** With its anonymous volumes, killing it first if need be. */
+export async function removeContainer(engine: Engine, container: string): Promise<void> {
+  const call = { what: "remove the container", query: { force: "true", v: "true" } };
+  await engine.call("DELETE", `/containers/${container}`, call).catch((error: unknown) => {
+    if (!isMissing(error)) throw error;
+  });
+}

@@ -1,0 +1,55 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { EngineConfig } from "../../../config/engine-config.ts";
+import { UserError } from "../../../model/errors.ts";
+import type { RunSpec } from "../../../ports/driver.ts";
+import type { ContainerConfig, EngineName, Mount, Volume } from "../config/container-config.ts";
+import { bindSources, outsideAllocation } from "../config/refusals.ts";
+
+/** The task's three folders, then what the job mounts. */
+export function mountFields(
+  run: RunSpec<ContainerConfig>,
+  name: EngineName,
+  plugin: EngineConfig,
+): { Binds: string[]; Mounts: Mount[] } {
+  const { config, taskDirectory, sharedDirectory } = run;
+  const onHost = (source: string): string => resolve(taskDirectory, source);
+  for (const source of plugin.allowVolumes ? [] : bindSources(config))
+    if (!liesIn(dirname(taskDirectory), onHost(source))) throw new UserError(outsideAllocation(source, name));
+
+  const own = Object.entries({ "/alloc": sharedDirectory, "/local": onHost("local"), "/secrets": onHost("secrets") });
+  const volumes: Volume[] = [
+    ...own.map(([target, source]) => ({ source, target, options: [] })),
+    ...config.volumes.map((volume) =>
+      config.host.VolumeDriver ? volume : { ...volume, source: onHost(volume.source) },
+    ),
+  ];
+  const label = plugin.selinuxLabel ? [plugin.selinuxLabel] : [];
+  // The short form cannot hold a colon, which a task's name or the data folder may have.
+  const isPlain = ({ source }: Volume): boolean => !source.includes(":");
+  return {
+    Binds: volumes
+      .filter(isPlain)
+      .map(({ source, target, options }) =>
+        [source, target, [...options, ...label].join(",")].filter(Boolean).join(":"),
+      ),
+    Mounts: [
+      ...volumes
+        .filter((volume) => !isPlain(volume))
+        .map(({ source, target, options }) => ({
+          Type: "bind",
+          Source: source,
+          Target: target,
+          ReadOnly: options.includes("ro"),
+        })),
+      ...config.mounts.map((mount) => (mount.Type === "bind" ? { ...mount, Source: onHost(mount.Source) } : mount)),
+    ],
+  };
+}
+
+/** The engine follows links, which an earlier run may have planted, and makes what is missing of the path. */
+export function liesIn(folder: string, path: string): boolean {
+  if (existsSync(path)) return `${realpathSync(path)}/`.startsWith(`${realpathSync(folder)}/`);
+  const isDanglingLink = existsSync(`${dirname(path)}/.`) && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  return !isDanglingLink && liesIn(folder, dirname(path));
+}

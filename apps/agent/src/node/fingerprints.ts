@@ -1,0 +1,26 @@
+import type { ClientConfig } from "../config/agent-config.ts";
+
+/** By the name that Nomad gives a fingerprint, its attributes. We have none of its others, such as `env_aws`. */
+const FINGERPRINTS: Readonly<Record<string, RegExp>> = {
+  arch: /^cpu\.arch$/,
+  cgroup: /^os\.cgroups\.|^unique\.cgroup\./,
+  cpu: /^cpu\.(?!arch$)|^numa\./,
+  host: /^kernel\.|^os\.(name|version)$|^unique\.hostname$/,
+  memory: /^memory\./,
+  network: /^unique\.network\./,
+  signal: /^os\.signals$/,
+  storage: /^unique\.storage\./,
+};
+
+/** Leaves out the attributes of each fingerprint that the config turns off. */
+export function allowedAttributes(
+  attributes: Readonly<Record<string, string>>,
+  { fingerprintAllowlist: allowed, fingerprintDenylist: denied }: ClientConfig,
+): Record<string, string> {
+  const off = Object.entries(FINGERPRINTS).filter(
+    ([name]) => allowed?.includes(name) === false || denied?.includes(name),
+  );
+  return Object.fromEntries(
+    Object.entries(attributes).filter(([key]) => !off.some(([, pattern]) => pattern.test(key))),
+  );
+}
