@@ -19,7 +19,7 @@ afterEach(async () => {
 const getFromNomad = async (path) => (await fetch(`${API}/${path}`)).json();
 
 /** Starts a real Nomad as server and client. A later one on the same `dataDir` takes its tasks over. */
-export function spawnNomad(version, { dataDir = tempDir(), cores } = {}) {
+export function spawnNomad(version, { dataDir = tempDir(), cores, more = "" } = {}) {
   const config = `
     data_dir = "${dataDir}"
     server {
@@ -36,8 +36,8 @@ export function spawnNomad(version, { dataDir = tempDir(), cores } = {}) {
         "/etc/group" = "/etc/group"
       }
     }`;
-  const folder = tempDir({ "agent.hcl": config });
-  const argv = [nomadPath(version), "agent", `-config=${nomadOfflineConfig}`, `-config=${folder}/agent.hcl`];
+  const folder = tempDir({ "agent.hcl": config, "more.hcl": more });
+  const argv = [nomadPath(version), "agent", `-config=${nomadOfflineConfig}`, `-config=${folder}`];
   // Go's idle threads spin, which is dear under emulation.
   agents.push(start(argv, { env: { GOMAXPROCS: "1" } }));
   return agents.at(-1);

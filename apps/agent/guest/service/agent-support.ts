@@ -100,8 +100,12 @@ export class Client {
     this.dataDir = dataDir;
   }
 
+  get token(): string {
+    return readFileSync(join(this.dataDir, "client/api.token"), "utf8").trim();
+  }
+
   async call<Reply>(path: string, method = "GET", body?: object): Promise<Reply> {
-    const headers = { "X-Nomad-Token": readFileSync(join(this.dataDir, "client/api.token"), "utf8").trim() };
+    const headers = { "X-Nomad-Token": this.token };
     const response = await fetch(`${API}/${path}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
@@ -166,10 +170,12 @@ export interface Settings {
   /** Lines for the `client` block and for `raw_exec`'s config. */
   readonly client?: string;
   readonly rawExec?: string;
+  /** Further blocks. */
+  readonly more?: string;
 }
 
-export function configText({ client = "", rawExec = "" }: Settings = {}): string {
-  return `client {\n${client}\n}\nplugin "raw_exec" {\n config {\n enabled = true\n${rawExec}\n }\n}\n`;
+export function configText({ client = "", rawExec = "", more = "" }: Settings = {}): string {
+  return `client {\n${client}\n}\nplugin "raw_exec" {\n config {\n enabled = true\n${rawExec}\n }\n}\n${more}\n`;
 }
 
 export class Agent extends Client {
