@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { acceptJob, completeJob, findUnsupported, loadJob, parseJob } from "../src/index.ts";
+import { readSettings } from "../src/internal.ts";
 import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
 import { jobWith, problems, sample } from "./support.ts";
 
@@ -83,4 +84,34 @@ test("a caller says which drivers and blocks it runs, each block by where it sta
   expect(refused({ drivers: ["docker"], blocks: ["group.service"] })).toEqual([7, 8]);
   const features = { drivers: ["docker"], blocks: ["group.service", "task.service", "task.template"] };
   expect(acceptJob(job, { features }).ID).toBe("j");
+});
+
+test("a caller checks the config of its own drivers, and its problems come with the others", () => {
+  const job = parseJob(
+    jobWith({ job: 'periodic { cron = "@daily" }', config: "imag = 1" }).replace("raw_exec", "docker"),
+  );
+  const checkConfig = (task) => readSettings(task, undefined, (settings) => settings.allowOnly(["image"], "config"));
+  const found = findUnsupported(completeJob(job), { features: { drivers: ["docker"], blocks: [], checkConfig } });
+  expect(found.map(({ message }) => message).join("\n")).toMatch(/"imag". Did you mean "image".*periodic/s);
+});
+
+test("ports inside resources need the caller's word, and two tasks may share a label but not a number", () => {
+  const jobOf = (...ports) => {
+    const tasks = ports.map(
+      (port, index) => `task "t${index}" {
+        driver = "raw_exec"
+        config { command = "x" }
+        resources {
+          network {
+            port "http" { ${port} }
+          }
+        }
+      }`,
+    );
+    return parseJob(`job "j" {\ngroup "g" {\n${tasks.join("\n")}\n}\n}`);
+  };
+  const features = { drivers: ["raw_exec"], blocks: ["resources.network"] };
+  expect(() => acceptJob(jobOf(""))).toThrow(/Move it to the group/);
+  expect(acceptJob(jobOf("", "static = 80"), { features }).ID).toBe("j");
+  expect(() => acceptJob(jobOf("static = 80", "static = 80"), { features })).toThrow(/80/);
 });

@@ -64,6 +64,17 @@ export const lifecycleCases: Cases = {
     assert.equal(announced, before);
   },
 
+  async "a group that was readied for a container keeps its limits, and leaves nothing"({ cgroups, all }) {
+    const group = await cgroups.create("a", { cores: 1, memory: { maxBytes: 64 * MiB } });
+    const limits = await group.limits();
+    const parent = await group.containerParent?.();
+    if (parent !== undefined) assert.match(parent, /^\/.*\/a(\.scope)?$/);
+    assert.equal(await group.containerParent?.(), parent);
+    assert.deepEqual([await group.limits(), await cgroups.list()], [limits, ["a"]]);
+    await group.destroy();
+    assert.deepEqual([await cgroups.list(), (await cgroups.cores())?.shared], [[], all]);
+  },
+
   async "stats come in one shape and one set of units"({ cgroups, start }) {
     const group = await cgroups.create("a", { cpu: { quota: 2 } });
     await (await start(group)).work();
