@@ -5,7 +5,7 @@
 // timeout: 1200
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { cgroupVersion, layout, sh, startDocker, waitFor } from "@cgwarden/vm/guest";
 import { runDoctor } from "../doctor-support.ts";
@@ -21,9 +21,11 @@ await agent.start();
 after(() => agent.kill("SIGTERM"));
 
 const read = (path) => readFileSync(path, "utf8").trim();
+/** Under systemd's driver a slice lies between. */
+const taskGroupOf = (pid, controller) => dirname(cgroupOf(pid, controller)).replace(/\/c\.slice$/, "");
 /** The container's own, then its task's. */
 const memoryLimits = (pid) =>
-  [memoryLimitFile(pid), memoryLimitFile(pid).replace(/[^/]+\/(?=[^/]+$)/, "")].map(read).map(Number);
+  [memoryLimitFile(pid), join(taskGroupOf(pid), basename(memoryLimitFile(pid)))].map(read).map(Number);
 
 test("containers and exec tasks keep their devices and stay off reserved cores, across an agent's kill", () =>
   checkSideBySide(agent));
@@ -36,17 +38,14 @@ test("a container lies in its task's cgroup, where top, the metrics and doctor s
   });
   const pid = await agent.runContainer("web", IDLE, options(64, 800, 50));
   const { ID } = await agent.allocation("web");
-  const group = dirname(cgroupOf(pid));
+  const group = taskGroupOf(pid);
   assert.match(
     group,
     cgroupVersion === 2 ? new RegExp(`/nomad.slice/share.slice/${ID}.t.scope$`) : new RegExp(`/nomad/${ID}.t$`),
   );
   assert.deepEqual(memoryLimits(pid), [64 * MIB, 64 * MIB]);
   const quota = () =>
-    Number.parseInt(
-      read(join(dirname(cgroupOf(pid, "cpu")), cgroupVersion === 2 ? "cpu.max" : "cpu.cfs_quota_us")),
-      10,
-    );
+    Number.parseInt(read(join(taskGroupOf(pid, "cpu"), cgroupVersion === 2 ? "cpu.max" : "cpu.cfs_quota_us")), 10);
   const fullQuota = quota();
 
   for (const [megabytes, cpu, pids] of [

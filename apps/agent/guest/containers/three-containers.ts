@@ -59,7 +59,12 @@ export async function assertThreeRun(engine) {
       cgroupVersion === 2
         ? [`/nomad.slice/share.slice/${group}.scope`, "nomad.slice/share.slice"]
         : [`/nomad/${group}`, "cpuset/nomad/share"];
-    assert.ok(dirname(cgroupOf(Pid)).endsWith(parent), cgroupOf(Pid));
+    assert.ok(
+      dirname(cgroupOf(Pid))
+        .replace(/\/c\.slice$/, "")
+        .endsWith(parent),
+      cgroupOf(Pid),
+    );
     assert.equal(coresOf(Pid), readFileSync(`/sys/fs/cgroup/${shared}/cpuset.cpus`, "utf8").trim());
     const limitFile = memoryLimitFile(Pid);
     for (const file of [limitFile, limitFile.replace(/[^/]+\/(?=[^/]+$)/, "")])
