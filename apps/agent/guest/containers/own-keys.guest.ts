@@ -49,7 +49,7 @@ test("cpuset_cpus, io_limit, memory_swap and device_rules hold for the container
   assert.equal(coresOf(pid), "1-2");
   const [io, swap] =
     cgroupVersion === 2
-      ? [read(dirname(cgroupOf(pid)), "io.max"), Number(read(cgroupOf(pid), "memory.swap.max"))]
+      ? [read(dirname(cgroupOf(pid)), "io.max"), Number(read(dirname(cgroupOf(pid)), "memory.swap.max"))]
       : [
           read(cgroupOf(pid, "blkio"), "blkio.throttle.read_bps_device"),
           read(cgroupOf(pid), "memory.memsw.limit_in_bytes") - 32 * 2 ** 20,

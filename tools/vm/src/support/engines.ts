@@ -20,7 +20,7 @@ export interface Engine {
   /** Busybox alone. */
   makeImage(name: string): Promise<void>;
   /** Makes such an image, with a container's `config` such as `Cmd`, and moves it to the registry in its name. */
-  publish(name: string, config?: object): Promise<void>;
+  publish(name: string, config?: Readonly<Record<string, unknown>>): Promise<void>;
   /** Signals the daemon, and waits for its end. */
   stop(signal: NodeJS.Signals): Promise<void>;
   start(): Promise<void>;
@@ -52,12 +52,13 @@ export async function startPodman(): Promise<Engine> {
   const root = await useTools();
   const manager = layout.startsWith("systemd") ? "systemd" : "cgroupfs";
   await sh(
-    `mkdir -p /etc/containers; cp -r ${root}/etc/containers /etc; cp -r ${root}/usr/share/containers /usr/share`,
+    `mkdir -p /etc/containers; cp -r ${root}/etc/containers /etc; cp -r ${root}/usr/share/containers /usr/share
+    mkdir -p /usr/libexec/podman; ln -sf ${root}/usr/bin/catatonit /usr/libexec/podman/`,
   );
   writeFileSync("/etc/containers/registries.conf", '[[registry]]\nlocation = "127.0.0.1"\ninsecure = true\n');
   writeFileSync(
     "/etc/containers/containers.conf",
-    `[containers]\ninit_path = "${root}/usr/bin/catatonit"\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n` +
+    `[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n` +
       `[engine]\ncgroup_manager = "${manager}"\nevents_logger = "file"\nruntime = "runc"\n` +
       `conmon_path = ["${root}/usr/bin/conmon"]\n[engine.runtimes]\nrunc = ["${root}/usr/sbin/runc"]\n` +
       `[network]\nnetwork_backend = "cni"\ncni_plugin_dirs = ["${root}/usr/lib/cni"]\n`,
@@ -147,7 +148,13 @@ async function startEngine(argv: readonly string[], socketPath: string, pathFirs
       const [Image, [, repo = "", tag = ""]] = ["localhost/draft:1", /(.*):(.*)/.exec(name) ?? []] as const;
       await makeImage(Image);
       const { Id } = await call("POST", "/containers/create", { Image, Cmd: ["true"], ...config });
-      await call("POST", `/commit?${new URLSearchParams({ container: Id, repo, tag })}`, config ?? {});
+      // Podman reads no body here, and Docker 20 takes no STOPSIGNAL.
+      const changes = argv[0] === "podman" && config?.StopSignal ? `STOPSIGNAL ${config.StopSignal}` : "";
+      await call(
+        "POST",
+        `/commit?${new URLSearchParams({ container: Id, repo, tag, ...(changes && { changes }) })}`,
+        config ?? {},
+      );
       await call("DELETE", `/containers/${Id}`);
       const login = Buffer.from(JSON.stringify(REGISTRY_LOGIN)).toString("base64");
       await call("POST", `/images/${name}/push`, undefined, { "X-Registry-Auth": login });

@@ -1,8 +1,10 @@
 import { type Clock, sleep } from "@cgwarden/core";
 import { messageOf } from "../../../model/errors.ts";
 import { type Engine, EngineAway, EngineRefusal } from "../engine/engine.ts";
+import { inspect } from "../runs/inspect.ts";
 import { framedEntries, terminalEntries } from "./entries.ts";
 import type { LogCopy } from "./log-copy.ts";
+import { tailLogFile } from "./podman-file.ts";
 
 export interface Following {
   readonly engine: Engine;
@@ -27,6 +29,8 @@ export async function followLog(copy: LogCopy, following: Following): Promise<vo
     // An engine may end a followed log short of its last lines, so the rest is asked for once more.
     const isLast = ended.aborted;
     try {
+      const path = await podmanLogPath(following);
+      if (path && (await tailLogFile(path, copy, following))) break;
       await readLog(copy, following, isLast);
       if (isLast) break;
     } catch (error) {
@@ -38,6 +42,11 @@ export async function followLog(copy: LogCopy, following: Following): Promise<vo
     }
     await sleep(clock, RETRY_MS, isLast ? closed : ended);
   }
+}
+
+async function podmanLogPath({ engine, container }: Following): Promise<string | undefined> {
+  const found = (await engine.dialect()).isPodman ? await inspect(engine, container) : undefined;
+  return /-file$/.test(found?.HostConfig?.LogConfig?.Type ?? "") ? found?.LogPath : undefined;
 }
 
 async function readLog(

@@ -9,6 +9,8 @@ export interface Inspection {
     readonly ExitCode: number;
     readonly OOMKilled: boolean;
   };
+  readonly LogPath?: string;
+  readonly HostConfig?: { readonly LogConfig?: { readonly Type?: string } };
   readonly Config: { readonly Labels?: Readonly<Record<string, string>> | null; readonly StopSignal?: string };
 }
 
