@@ -51,7 +51,8 @@ export async function bundle(path: string, outDir: string): Promise<string> {
     sourcesContent: false,
     logLevel: "silent",
     banner: { js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(path)});` },
-    footer: { js: "globalThis.cgwardenFileLoaded = true;" },
+    // The reporter is such a bundle too, and loads while the test file is still setting up.
+    footer: { js: `if (process.argv[1] === ${JSON.stringify(outfile)}) globalThis.cgwardenFileLoaded = true;` },
     plugins: [keepInstalled, keepImportMeta],
   });
   return outfile;
