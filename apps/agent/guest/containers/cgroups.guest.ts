@@ -5,13 +5,13 @@
 // timeout: 1200
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { cgroupVersion, layout, sh, startDocker, waitFor } from "@cgwarden/vm/guest";
 import { runDoctor } from "../doctor-support.ts";
 import { cgroupOf, coresOf, memoryLimitFile } from "../service/agent-support.ts";
 import { checkSideBySide } from "./side-by-side.ts";
-import { ContainerAgent, containerJob, IDLE, IMAGE } from "./support.ts";
+import { ContainerAgent, containerJob, IDLE, IMAGE, taskGroupOf } from "./support.ts";
 
 const MIB = 2 ** 20;
 const engine = await startDocker();
@@ -21,8 +21,6 @@ await agent.start();
 after(() => agent.kill("SIGTERM"));
 
 const read = (path) => readFileSync(path, "utf8").trim();
-/** Under systemd's driver a slice lies between. */
-const taskGroupOf = (pid, controller) => dirname(cgroupOf(pid, controller)).replace(/\/c\.slice$/, "");
 /** The container's own, then its task's. */
 const memoryLimits = (pid) =>
   [memoryLimitFile(pid), join(taskGroupOf(pid), basename(memoryLimitFile(pid)))].map(read).map(Number);

@@ -34,8 +34,12 @@ const PLUGIN = `plugin "docker" {
 
 /** We place the container, and keep it to its cores from above. Nomad's quota depends on its own idea of the CPU's speed. */
 const OURS_TO_CHOOSE = ["CgroupParent", "CpusetCpus", "CpuQuota", "CpuShares"];
-/** The agent's folder for a workload's socket, and the CPU's speed again. */
-const OTHER_VARIABLES = /^NOMAD_(UNIX_ADDR|CPU_LIMIT)=/;
+/**
+ * The agent's folder for a workload's socket, the CPU's speed again, and Nomad's blank for no cores. Then those that we
+ * set for both kinds of port, and Nomad only for a group's or only for a task's.
+ */
+const OTHER_VARIABLES =
+  /^NOMAD_(UNIX_ADDR=|CPU_LIMIT=|CPU_CORES= $|IPv4_(http|same)=|(ALLOC_PORT|HOST_ADDR|HOST_IP)_(admin|db)=)/;
 
 /** Empty is empty, however it is spelt. */
 function plain(value) {
@@ -70,6 +74,8 @@ async function describeContainers(dataDir) {
     const hasQuota = HostConfig.CpuQuota > 0;
     for (const field of OURS_TO_CHOOSE) delete HostConfig[field];
     HostConfig.Ulimits?.sort((a, b) => a.Name.localeCompare(b.Name));
+    for (const field of ["CapAdd", "CapDrop"])
+      HostConfig[field] = HostConfig[field]?.map((name) => name.toLowerCase().replace(/^cap_/, ""));
     const { IPAMConfig, Aliases, MacAddress } = NetworkSettings.Networks.custom ?? {};
     described[Name] = plain({ Config, HostConfig, hasQuota, IPAMConfig, Aliases, MacAddress });
   }

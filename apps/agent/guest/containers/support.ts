@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { cli, run, waitFor } from "@cgwarden/vm/guest";
-import { Agent, type JobOptions, shellJob, taskCgroups } from "../service/agent-support.ts";
+import { Agent, cgroupOf, type JobOptions, shellJob, taskCgroups } from "../service/agent-support.ts";
 
 export const IMAGE = "localhost/busybox:1";
 export const IDLE = "exec sleep 100000";
@@ -66,3 +66,6 @@ export class ContainerAgent extends Agent {
     assert.deepEqual(await taskCgroups(), []);
   }
 }
+
+/** Under systemd's driver a slice lies between. */
+export const taskGroupOf = (pid, controller) => dirname(cgroupOf(pid, controller)).replace(/\/c\.slice$/, "");

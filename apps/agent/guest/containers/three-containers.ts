@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, join } from "node:path";
 import { cgroupVersion, startDocker, startRegistry, tempDir, waitFor } from "@cgwarden/vm/guest";
 import { cgroupOf, coresOf, memoryLimitFile } from "../service/agent-support.ts";
+import { taskGroupOf } from "./support.ts";
 
 /** The shape of a job that a Nomad client could not start after its upgrade. */
 export const JOB_FILE = `${tempDir({
@@ -59,15 +60,10 @@ export async function assertThreeRun(engine) {
       cgroupVersion === 2
         ? [`/nomad.slice/share.slice/${group}.scope`, "nomad.slice/share.slice"]
         : [`/nomad/${group}`, "cpuset/nomad/share"];
-    assert.ok(
-      dirname(cgroupOf(Pid))
-        .replace(/\/c\.slice$/, "")
-        .endsWith(parent),
-      cgroupOf(Pid),
-    );
+    assert.ok(taskGroupOf(Pid).endsWith(parent), cgroupOf(Pid));
     assert.equal(coresOf(Pid), readFileSync(`/sys/fs/cgroup/${shared}/cpuset.cpus`, "utf8").trim());
     const limitFile = memoryLimitFile(Pid);
-    for (const file of [limitFile, limitFile.replace(/[^/]+\/(?=[^/]+$)/, "")])
+    for (const file of [limitFile, join(taskGroupOf(Pid), basename(limitFile))])
       assert.equal(Number(readFileSync(file, "utf8")), 1000 * 2 ** 20);
   }
 }

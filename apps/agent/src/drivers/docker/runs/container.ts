@@ -6,6 +6,7 @@ import { messageOf, UserError } from "../../../model/errors.ts";
 import type { RunSpec } from "../../../ports/driver.ts";
 import type { ExecRequest, ExecSession, TaskExit, TaskProcess } from "../../../ports/task-host.ts";
 import { waitUpTo } from "../../../util/waiting.ts";
+import { watchOwnOomKills } from "../cgroup/own-oom-kills.ts";
 import { signalDirectly } from "../cgroup/processes.ts";
 import { readStats, updateResources } from "../cgroup/through-engine.ts";
 import type { ContainerConfig } from "../config/container-config.ts";
@@ -43,14 +44,18 @@ export class Container implements TaskProcess {
     file: RunFile,
     forget: (after: Promise<unknown>) => Promise<void>,
   ) {
-    const { container = "", pid = 0, stopSignal = "" } = file.state;
+    const { container = "", pid = 0, stopSignal = "", where } = file.state;
     this.#parts = parts;
     this.#run = run;
     this.#file = file;
     this.#id = container;
     this.pid = pid;
     this.stopSignal = signalCalled(stopSignal) ?? "SIGTERM";
-    this.#exit = this.#waitForExit().finally(() => this.#ended.abort());
+    const sawOomKill =
+      parts.engine.name === "podman" && where !== "inside-v2" ? watchOwnOomKills(pid, container) : undefined;
+    this.#exit = this.#waitForExit()
+      .then((exit) => (sawOomKill?.() ? { ...exit, oomKilled: true } : exit))
+      .finally(() => this.#ended.abort());
     const copied = this.#copyLog().catch((error: unknown) =>
       parts.notify(run.id, `cannot copy the log: ${messageOf(error)}`),
     );
