@@ -25,7 +25,7 @@ interface Surroundings {
 }
 
 const ENGINE_CAPABILITIES = [...DEFAULT_CAPABILITIES, "net_raw"];
-/** From this API on, a MAC address belongs to the network's endpoint. */
+/** From this API on, and for Podman, a MAC address belongs to the network's endpoint. */
 const ENDPOINT_MAC_MINOR = 44;
 
 /** The container as the job describes it, but for its cgroup. Throws what the operator's rules forbid. */
@@ -43,7 +43,7 @@ export function createRequest(
   const PortBindings = portBindings(config, placed);
   const mapped = Object.entries(portMap).map(([label, port]) => [`NOMAD_PORT_${label.replace(/[^\w.]/g, "_")}`, port]);
   const { MacAddress, ...addresses } = endpoint;
-  const onNetwork = dialect.minor >= ENDPOINT_MAC_MINOR ? endpoint : addresses;
+  const onNetwork = dialect.isPodman || dialect.minor >= ENDPOINT_MAC_MINOR ? endpoint : addresses;
   return {
     ...config.container,
     Image: config.image.name,
