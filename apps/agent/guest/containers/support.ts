@@ -67,5 +67,4 @@ export class ContainerAgent extends Agent {
   }
 }
 
-/** Under systemd's driver a slice lies between. */
-export const taskGroupOf = (pid, controller) => dirname(cgroupOf(pid, controller)).replace(/\/c\.slice$/, "");
+export const taskGroupOf = (pid, controller) => dirname(cgroupOf(pid, controller));

@@ -76,7 +76,8 @@ export function cgroupOf(pid: number, controller = "memory"): string {
   const lines = readFileSync(`/proc/${pid}/cgroup`, "utf8").trim().split("\n");
   const wanted = cgroupVersion === 2 ? "" : controller;
   const line = lines.map((text) => text.split(":")).find(([, names = ""]) => names.split(",").includes(wanted));
-  return join(cgroupRoot, wanted, line?.[2] ?? "");
+  // A container's cgroup has colons in its name under systemd's driver.
+  return join(cgroupRoot, wanted, line?.slice(2).join(":") ?? "");
 }
 
 export function coresOf(pid: number): string | undefined {
