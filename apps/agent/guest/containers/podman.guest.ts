@@ -58,7 +58,6 @@ test("each key of the podman driver has its effect", async () => {
     ...{ network_mode: "podman", static_mac: "02:00:00:00:00:42", ipv4_address: "10.88.0.42", ports: ["http"] },
     ...{
       labels: [{ team: "a" }],
-      ipc_mode: "private",
       memory_reservation: "16m",
       memory_swap: "100m",
       socket: "default",
@@ -73,11 +72,8 @@ test("each key of the podman driver has its effect", async () => {
   assert.deepEqual(logLines(agent.dataDir, allocation), [...Object.values(seen).join("\n").split("\n"), "end"]);
   assert.equal(await waitFor(async () => (await fetch("http://127.0.0.1:8098/note")).text()), "from the host\n");
   const { Config, HostConfig } = await agent.inspect("keys");
-  const { MemoryReservation, MemorySwap, IpcMode, SecurityOpt } = HostConfig;
-  assert.deepEqual(
-    [Config.Labels.team, MemoryReservation / 2 ** 20, MemorySwap / 2 ** 20, IpcMode],
-    ["a", 16, 100, "private"],
-  );
+  const { MemoryReservation, MemorySwap, SecurityOpt } = HostConfig;
+  assert.deepEqual([Config.Labels.team, MemoryReservation / 2 ** 20, MemorySwap / 2 ** 20], ["a", 16, 100]);
   assert.deepEqual(SecurityOpt.toSorted(), ["apparmor=unconfined", "label=disable", "no-new-privileges"]);
   await agent.assertNothingLeft();
 });
@@ -87,7 +83,7 @@ test("its limits change with no restart, a sibling joins its network, and an OOM
     const options = { driver: "podman", resources: { MemoryMB }, group: { Update: { MinHealthyTime: 1e6 } } };
     const made = containerJob("web", IDLE, options);
     const [task] = made.TaskGroups[0].Tasks;
-    const Config = { ...task.Config, network_mode: "task:t", privileged: true };
+    const Config = { ...task.Config, network_mode: "task:t", ipc_mode: "host", privileged: true };
     made.TaskGroups[0].Tasks.push({ ...task, Name: "beside", Config, Lifecycle: { Hook: "poststart", Sidecar: true } });
     return made;
   };
@@ -96,6 +92,9 @@ test("its limits change with no restart, a sibling joins its network, and an OOM
   const { Pid } = (await agent.inspect("web")).State;
   const beside = await waitFor(async () => (await engine.call("GET", `/containers/beside-${ID}/json`)).State.Pid);
   assert.equal(readlinkSync(`/proc/${beside}/ns/net`), readlinkSync(`/proc/${Pid}/ns/net`));
+  // Podman 4.3 describes every container's IPC mode as shareable.
+  const hasHostIpc = (pid) => readlinkSync(`/proc/${pid}/ns/ipc`) === readlinkSync("/proc/self/ns/ipc");
+  assert.deepEqual([hasHostIpc(beside), hasHostIpc(Pid)], [true, false]);
   assert.match(readFileSync(`/proc/${beside}/status`, "utf8"), /CapEff:\s000001ffffffffff/);
   assert.equal(cgroupOf(Pid).includes(ID), layout !== "systemd");
   await agent.submit(job(96));
