@@ -188,9 +188,6 @@ importers:
       koffi:
         specifier: 3.3.6
         version: 3.3.6
-      lmdb:
-        specifier: ^3.5.9
-        version: 3.5.9
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -225,9 +222,6 @@ importers:
       koffi:
         specifier: 3.3.6
         version: 3.3.6
-      lmdb:
-        specifier: ^3.5.9
-        version: 3.5.9
     devDependencies:
       '@cgwarden/bpf':
         specifier: workspace:^
@@ -277,6 +271,12 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      lmdb:
+        specifier: ^3.5.9
+        version: 3.5.9
+      ordered-binary:
+        specifier: ^1.6.0
+        version: 1.6.3
       regexparam:
         specifier: ^3.0.0
         version: 3.0.0

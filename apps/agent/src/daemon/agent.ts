@@ -12,7 +12,7 @@ import { openConfigured } from "../node/control-planes.ts";
 import { describeMachine } from "../node/machine.ts";
 import { type NodeParts, startNode } from "../node/start-node.ts";
 import type { Store } from "../ports/store.ts";
-import { openLmdbStore } from "../store/lmdb-store.ts";
+import { openStore } from "../store/open-store.ts";
 import type { Log } from "../util/log.ts";
 import { handBackMemory } from "../util/memory/hand-back.ts";
 import { VERSION } from "../util/version.ts";
@@ -74,7 +74,7 @@ async function openNode(config: AgentConfig, flags: AgentFlags, log: Log, defer:
   const dev = flags.dev ?? false;
   const { dataDir, stateDir, allocDir, release } = claimDataFolder(config, dev);
   defer(release);
-  const store = await openLmdbStore(stateDir, handBackMemory);
+  const store = await openStore(stateDir, { onLull: handBackMemory, warn: (message) => log.warn(message) });
   defer(() => store.close());
   requireNoOtherModesTasks(store, dataDir, config.client.servers.length > 0);
   const host = fingerprintHost();

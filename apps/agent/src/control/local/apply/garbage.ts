@@ -11,7 +11,7 @@ const FINISHED_JOB_AGE_MS = 4 * 3_600_000;
 const FINISHED_RECORDS_KEPT = 500;
 const HISTORY_KEPT = 10;
 const VERSIONS_KEPT = 6;
-/** LMDB never frees the pages that its largest write needed. */
+/** Keeps each turn of the event loop short. */
 export const REMOVALS_PER_WRITE = 100;
 
 /** The finished jobs that go now. With `everything`, age and number do not matter. */

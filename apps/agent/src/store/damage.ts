@@ -1,0 +1,2 @@
+/** Completes the sentence "The store is damaged: ...". */
+export class Damage extends Error {}
