@@ -1,9 +1,10 @@
 // ci: v2 v1
 // The exec driver as a job file sees it, through the built CLI.
 import assert from "node:assert/strict";
-import { readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { before, test } from "node:test";
-import { cli, type Finished, run, tempDir } from "@cgwarden/vm/guest";
+import { cli, type Finished, run, sh, tempDir } from "@cgwarden/vm/guest";
+import { jobOf, NO_RETRIES, runCommand, shellTask } from "./run-jobs.ts";
 
 const DEFAULT_CAPABILITIES = "00000000a80405fb";
 const capabilities = "grep -E 'CapEff|CapBnd' /proc/self/status | cut -f2 | xargs echo caps";
@@ -85,4 +86,26 @@ test("cap_drop and cap_add narrow even root", () => {
 test("pid_mode and ipc_mode can share the host's namespaces", () => {
   const expected = ["pid", "ipc"].map((kind) => readlinkSync(`/proc/self/ns/${kind}`)).join(" ");
   assert.ok(result.output.includes(`ns ${expected}`), result.output);
+});
+
+test("templates may lie among the host's folders and in alloc, and the host's files and mounts still show", async (t) => {
+  await sh(`mkdir -p /etc/mounted /run/resolvconf; mount -t tmpfs none /etc/mounted; echo below >/etc/mounted/file
+    echo host >/run/resolvconf/file`);
+  t.after(() => sh("umount /etc/mounted"));
+  const destinations = ["etc/app.conf", "etc/shells", "usr/share/app/x", "alloc/x", "run/app/x"];
+  const rest = destinations.map((path) => `template {\ndata = "${path} "\ndestination = "${path}"\n}`).join("\n");
+  const script = `echo $(cat ${destinations.map((path) => `/${path}`).join(" ")} /etc/mounted/file /run/resolvconf/file)
+    id -un; touch /etc/app.conf`;
+  const { output } = await runJob(task("t", script, { rest }));
+  assert.ok(output.includes(`[t] ${destinations.join(" ")} below host\n[t] nobody\n`), output);
+  assert.match(output, /touch: \/etc\/app.conf: Read-only/);
+  assert.equal(existsSync("/etc/app.conf"), false);
+});
+
+test("under umask 077 another user's task reaches its folders and can read its cgroup", async () => {
+  const script =
+    "touch $NOMAD_TASK_DIR/x $NOMAD_ALLOC_DIR/data/x && ls /sys/fs/cgroup/$(tail -1 /proc/self/cgroup | cut -d: -f2- | tr -d :) >/dev/null && echo reached";
+  const argv = runCommand(jobOf("batch", NO_RETRIES + shellTask("t", script, { body: 'user = "nobody"' })));
+  const { output } = await run(["sh", "-c", 'umask 077; exec "$@"', "sh", process.execPath, ...argv]);
+  assert.match(output, /\[t] reached/);
 });

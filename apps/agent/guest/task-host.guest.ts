@@ -71,10 +71,10 @@ test("a symlink left in the task's folder brings nothing of the host's in", asyn
   await assert.rejects(host.mountSecrets(`${taskDirectory}/secrets`, 1), { code: /ENOTDIR|ELOOP/ });
 });
 
-test("files that a bind would hide fail the start instead of going missing", async () => {
+test("files that the root's own folders would hide fail the start instead of going missing", async () => {
   const { taskDirectory, run } = allocation();
-  mkdirSync(`${taskDirectory}/usr`);
-  await assert.rejects(run("true"), /would hide the task's "usr"/);
+  mkdirSync(`${taskDirectory}/dev`);
+  await assert.rejects(run("true"), /would hide the task's "dev"/);
 });
 
 test("secrets are on one tmpfs, shared with the task, and gone once unmounted", async () => {

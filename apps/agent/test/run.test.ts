@@ -1,8 +1,9 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { jobOf, NO_RETRIES, shellTask } from "./support/job-text.ts";
 
@@ -133,4 +134,28 @@ test("the example jobs run", async () => {
   for (const index of [0, 1]) await ticker.sees(new RegExp(`\\[tick\\.${index}] tick on port \\d+`));
   ticker.child.kill("SIGTERM");
   expect((await ticker.ended).code).toBe(0);
+});
+
+test("a task waits for a reader that pauses, which then gets every line", async () => {
+  const temp = scratch();
+  const marker = join(scratch(), "done");
+  const job = jobOf("batch", shellTask("t", `seq 3000000; touch '${marker}'`));
+  const { child, ended } = start(job, { temp });
+  child.stdout.pause();
+  await vi.waitUntil(() => child.stdout.readableLength > 10_000, 20_000);
+  await sleep(3000);
+  expect(existsSync(marker)).toBe(false);
+  child.stdout.resume();
+  const { code, stdout } = await ended;
+  expect([code, stdout.match(/^\[t] \d+$/gm).length]).toEqual([0, 3_000_000]);
+});
+
+test.each([
+  ["ulimit -Sn 500", "500"],
+  ["ulimit -n 3000", "3000"],
+  ["export CGWARDEN_TASK_NOFILE=700", "700"],
+])("after %s, a task's soft limit of open files is %s", (prelude, soft) => {
+  const argv = ["-c", `${prelude}; "$@"; :`, "sh", process.execPath, inject("cli"), "run", "--no-cgroups", "-"];
+  const options = { input: jobOf("batch", shellTask("t", "ulimit -Sn")), env: { ...process.env, TMPDIR: scratch() } };
+  expect(`${execFileSync("sh", argv, options)}`).toContain(`[t] ${soft}\n`);
 });

@@ -86,6 +86,7 @@ test("the agent loads the process driver and task-dir, and of other features onl
       "drivers/process/entries.ts",
       "drivers/process/exec-refusals.ts",
       "drivers/process/isolation.ts",
+      "hooks/sticky-disk/entry.ts",
       "hooks/task-dir/entry.ts",
       "hooks/template/entry.ts",
       "keeper",

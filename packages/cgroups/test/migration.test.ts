@@ -193,3 +193,15 @@ test.each(["v1", "v2"])("%s: a host with no tree gets one, but not from a dry ru
   expect(await migrateCgroups({ ports })).toEqual({ steps: [] });
   expect((await (await openCgroups({ ports })).cores()).shared).toEqual([1, 2]);
 });
+
+test.each(["v1", "v2", "comount"])("%s: an empty sharing group goes when its last core does", async (layout) => {
+  const kernel = createFakeKernel({ layout });
+  const { ports } = kernel;
+  const cgroups = await openCgroups({ ports });
+  const { membership } = await cgroups.create("sharer");
+  kernel.spawn({ cgroup: (await cgroups.create("owner", { cores: "0" })).membership });
+  await cgroups.close();
+  await migrateCgroups({ ports, cores: "0" });
+  expect(() => kernel.spawn({ cgroup: membership })).toThrow();
+  expect(await (await openCgroups({ ports })).list()).toEqual(["owner"]);
+});

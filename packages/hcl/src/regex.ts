@@ -1,7 +1,9 @@
 import type { RE2JS } from "re2js";
 import { loadRe2 } from "./libraries.cjs";
+import { regexWeight } from "./regex-weight.ts";
 
 const MAX_PATTERN_LENGTH = 1024;
+const MAX_WEIGHT = 20_000;
 
 // A loop uses one pattern many times.
 let latest: RE2JS | undefined;
@@ -9,6 +11,8 @@ let latest: RE2JS | undefined;
 /** Go's regular expressions, which never backtrack. Gives the reason if the pattern is not one. */
 export function compileRegex(pattern: string): RE2JS | string {
   if (pattern.length > MAX_PATTERN_LENGTH) return `it is longer than the limit of ${MAX_PATTERN_LENGTH} characters`;
+  if (latest?.pattern() !== pattern && regexWeight(pattern) > MAX_WEIGHT)
+    return `with its repeats written out, it is larger than the limit of ${MAX_WEIGHT} items`;
   const re2 = loadRe2();
   try {
     if (latest?.pattern() !== pattern) latest = re2.RE2JS.compile(pattern);

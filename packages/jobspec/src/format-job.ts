@@ -27,7 +27,7 @@ function write(value: unknown, field: Field | undefined, indent: string): string
   const fields = field?.form === "block" ? struct : undefined;
   // Nomad leaves out one field when it is empty.
   const keys = fields
-    ? Object.keys(fields).filter((key) => key !== "CSIPluginConfig" || value[key])
+    ? Object.keys(fields).filter((key) => (key !== "CSIPluginConfig" && !fields[key]?.isNewer) || value[key])
     : Object.keys(value).sort();
   const members = keys.map((key) => `${JSON.stringify(key)}: ${write(value[key], fields ? fields[key] : item, inner)}`);
   return enclose("{", members, "}", indent);

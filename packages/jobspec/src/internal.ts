@@ -1,4 +1,5 @@
 // Shared by the cgwarden packages only. Nothing here is covered by the compatibility promise.
+export { findUnknownFields } from "./check/unknown-fields.ts";
 export { BOOKKEEPING } from "./defaults.ts";
 export { parseCapability } from "./driver/capabilities.ts";
 export { LIMIT_SETTINGS, type LimitConfig, readLimitSettings } from "./driver/limits.ts";

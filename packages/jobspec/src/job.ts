@@ -71,6 +71,8 @@ export interface TaskGroup {
   readonly Networks: List<NetworkResource>;
   readonly Meta: StringMap;
   readonly ShutdownDelay: number | null;
+  /** Of a batch or sysbatch allocation, from its creation. */
+  readonly MaxRunDuration?: number | null;
   readonly Services: List<Block>;
   readonly Volumes: Readonly<Record<string, Block>> | null;
   readonly Scaling: Block | null;

@@ -42,6 +42,10 @@ export const OVERSIZED: Readonly<Record<string, () => string>> = {
   "nested for with fractions": () => loops('"=${c / 7}"'),
   "nested for with failures": () => loops("try(a.b, 1)"),
   "nested for with patterns": () => loops('regex_replace("a", "(\\\\pL{30}){30}", "")'),
+  "a pattern of many repeats": () => value(`[regex_replace("a", "${"a{1000}".repeat(140)}", "")]`),
+  "a search that reads on at each match": () => value(`[regex_replace("${"a".repeat(200_000)}", "a*b|a", "")]`),
+  "many patterns": () =>
+    jobWith({ job: times(9000, (at) => `constraint {;attribute = "a";regexp = "a{999}${at}";};`) }),
   "nested template for": () => value(`"${"%{for a in range(1000)}".repeat(3)}${"%{endfor}".repeat(3)}"`),
   "nested dynamic": () => jobWith({ job: dynamic("group", dynamic("task", "")) }),
   "dynamic over many blocks": () => jobWith({ job: dynamic("group", 'task "t" {};'.repeat(1000)) }),

@@ -70,6 +70,9 @@ export const INVALID: readonly (readonly [Parts, RegExp])[] = [
 
 /** Jobs that Nomad takes, and that would go wrong later. */
 export const INVALID_HERE: readonly (readonly [Parts, RegExp])[] = [
+  [{ job: 'id = ".."' }, /^id = .*no URL can name/],
+  [constraint(`attribute = "a";regexp = "${"a{1000}".repeat(2)}b"`), /^constraint.*limit of 2000 items/],
+  [constraint(`attribute = "${"a".repeat(257)}";regexp = "a"`), /^constraint.*at most 256 characters/],
   [{ name: ".." }, /^task .*cannot be "\.\."/],
   [{ name: "." }, /^task .*cannot be "\."/],
   [{ name: "a\\nb" }, /^task .*line break/],
@@ -96,6 +99,8 @@ export const INVALID_HERE: readonly (readonly [Parts, RegExp])[] = [
 
 /** Just inside a rule, here and in Nomad. */
 export const VALID: readonly Parts[] = [
+  { task: "resources { disk = 300 }" },
+  constraint(`attribute = "${"a".repeat(256)}";regexp = "${"a{1000}".repeat(2)}"`),
   { name: "a..b é" },
   { job: 'type = "system"' },
   { job: 'type = "sysbatch"', group: "count = 2" },

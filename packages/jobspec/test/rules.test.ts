@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { acceptJob, completeJob, findUnsupported, loadJob, parseJob } from "../src/index.ts";
+import { acceptJob, completeJob, findUnsupported, formatJob, loadJob, parseJob } from "../src/index.ts";
 import { readSettings } from "../src/internal.ts";
 import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
 import { jobWith, problems, sample } from "./support.ts";
@@ -45,7 +45,7 @@ test("all that cannot run is refused at once, by name and with its line", () => 
     "hostname",
   ];
   blocks.push("dns", "cni", "host_network", "service", "artifact", "identity", "volume_mount", "dispatch_payload");
-  blocks.push("csi_plugin", "action", "schedule", "source", "numa", "device", "network");
+  blocks.push("csi_plugin", "action", "schedule", "source", "numa", "device", "network", "connect");
   expect(new Set(named)).toEqual(
     new Set([...blocks.map((name) => `${name} ${name}`), "mode bridge", "driver docker", "data a"]),
   );
@@ -114,4 +114,22 @@ test("ports inside resources need the caller's word, and two tasks may share a l
   expect(() => acceptJob(jobOf(""))).toThrow(/Move it to the group/);
   expect(acceptJob(jobOf("", "static = 80"), { features }).ID).toBe("j");
   expect(() => acceptJob(jobOf("static = 80", "static = 80"), { features })).toThrow(/80/);
+});
+
+test("a gateway is refused for its connect block, and is not asked for the task that Nomad adds", () => {
+  const service = 'service {;name = "edge";connect {;gateway {;ingress {};};};}';
+  const found = problems(() => loadJob(`job "j" {;group "g" {;${service};};}`.replaceAll(";", "\n")));
+  expect(found).toEqual([expect.stringMatching(/"service" block/), expect.stringMatching(/"connect" block/)]);
+});
+
+test("max_run_duration is for batch jobs and callers that enforce it, and is in the JSON only when set", () => {
+  const parsed = (type) => parseJob(jobWith({ job: `type = "${type}"`, group: 'max_run_duration = "1m"' }));
+  const features = { drivers: ["raw_exec"], blocks: ["group.max_run_duration"] };
+  expect(acceptJob(parsed("batch"), { features }).TaskGroups[0].MaxRunDuration).toBe(60e9);
+  expect(() => acceptJob(parsed("batch"))).toThrow(/"max_run_duration" is not supported/);
+  expect(() => acceptJob(parsed("service"), { features })).toThrow(/only for batch and sysbatch/);
+  expect([parsed("batch"), parseJob(jobWith({}))].map((job) => formatJob(job).includes("MaxRun"))).toEqual([
+    true,
+    false,
+  ]);
 });

@@ -191,3 +191,12 @@ test("a receipt is appended before the program runs, and not when the launch fai
   });
   expect([await text(child.stdout), await child.exited]).toEqual(["it läuft", { code: 0 }]);
 });
+
+test("rlimits are set, and a wrong one is refused by name", async () => {
+  const rlimits = { nofile: { soft: 100, hard: 200 }, core: { soft: 0, hard: 0 } };
+  expect(await outputOf(["sh", "-c", "ulimit -Sn; ulimit -Hn; ulimit -Hc"], { rlimits })).toBe("100\n200\n0\n");
+  await expect(launch(["true"], { rlimits: { files: rlimits.nofile } })).rejects.toThrow(/rlimit files must be one of/);
+  await expect(launch(["true"], { rlimits: { nofile: { soft: 2, hard: 1 } } })).rejects.toThrow(
+    /nofile to 2:1.*EINVAL/,
+  );
+});

@@ -16,6 +16,8 @@ export interface LaunchOptions {
   readonly stdio?: Stdio | readonly [Stdio, Stdio, Stdio] | TerminalSize | undefined;
   /** From -1000 to 1000. The default is 0, whatever this process has. */
   readonly oomScoreAdj?: number | undefined;
+  /** Set before the user changes, so root may raise a hard one. The others are this process's. */
+  readonly rlimits?: Readonly<Partial<Record<RlimitName, Rlimit>>> | undefined;
   /** New namespaces. With `pid` the program is process 1, and so gets only the signals that it handles, and SIGKILL. */
   readonly namespaces?: readonly Namespace[] | undefined;
   /** A root of its own, in a new mount namespace. */
@@ -33,6 +35,30 @@ export interface LaunchOptions {
   readonly noNewPrivileges?: boolean | undefined;
   /** Appended to an existing file just before the program runs: proof of the start, should this process die during it. */
   readonly receipt?: { readonly path: string; readonly text: string } | undefined;
+}
+
+/** As in setrlimit(2), without `RLIMIT_`. */
+export type RlimitName =
+  | "cpu"
+  | "fsize"
+  | "data"
+  | "stack"
+  | "core"
+  | "rss"
+  | "nproc"
+  | "nofile"
+  | "memlock"
+  | "as"
+  | "locks"
+  | "sigpending"
+  | "msgqueue"
+  | "nice"
+  | "rtprio"
+  | "rttime";
+
+export interface Rlimit {
+  readonly soft: number | "max";
+  readonly hard: number | "max";
 }
 
 export type Namespace = "pid" | "ipc" | "mount";
@@ -61,6 +87,8 @@ export interface Bind {
   readonly writable?: boolean;
   /** Never follows a symlink at `source` itself. Set it where others can write to the folder that holds `source`. */
   readonly noFollow?: boolean;
+  /** For a read-only folder: another, whose files appear among its own and win. Not followed if it is a symlink. */
+  readonly overlay?: string | undefined;
 }
 
 export interface TerminalSize {

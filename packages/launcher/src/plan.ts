@@ -17,6 +17,7 @@ import {
 import { cloneArguments } from "./features.ts";
 import type { LaunchOptions, Namespace, UserIds } from "./options.ts";
 import { dropPrivileges } from "./privileges.ts";
+import { setRlimits } from "./rlimits.ts";
 import { buildRoot, makeMountsPrivate } from "./root.ts";
 import { DESCRIPTOR, QUIT, SERVE_NEXT } from "./spawner-image.ts";
 import { RECORD, RECORD_BYTES } from "./stub.ts";
@@ -79,6 +80,7 @@ export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
   if (options.receipt) openReceipt(table, options.receipt.path);
   enterNamespaces(table, options);
   table.add(`enter the working directory ${launch.cwd}`, "chdir", [launch.cwd]);
+  setRlimits(table, options.rlimits);
   dropPrivileges(table, launch.user, options);
 
   const readyStep = table.steps.length - 1;

@@ -36,7 +36,7 @@ const DEVICE_LINKS = {
 /** Root may write to these with no capability, and they act on the whole host. */
 const HOST_WIDE_SETTINGS = ["/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"];
 
-interface ResolvedBind extends Required<Bind> {
+interface ResolvedBind extends Required<Omit<Bind, "overlay">>, Pick<Bind, "overlay"> {
   readonly isDirectory: boolean;
 }
 
@@ -68,14 +68,25 @@ export function buildRoot(table: Table, root: Root): void {
   table.attempt("umask", [DEFAULT_UMASK]);
 }
 
-function resolveBind({ source, target = source, writable = false, noFollow = false }: Bind): ResolvedBind {
+function resolveBind({ source, target = source, writable = false, noFollow = false, overlay }: Bind): ResolvedBind {
+  if (overlay !== undefined && (writable || noFollow))
+    throw new LaunchError(`the bind of ${source} has an overlay, so it cannot be writable or noFollow`, {
+      code: "EINVAL",
+    });
   try {
     const real = noFollow
       ? resolve(realpathSync.native(dirname(source)), basename(source))
       : realpathSync.native(source);
     const stats = lstatSync(real);
     if (stats.isSymbolicLink()) throw Object.assign(new Error("it is a symlink"), { code: "ELOOP" });
-    return { source: real, target: resolve("/", target), writable, noFollow, isDirectory: stats.isDirectory() };
+    return {
+      source: real,
+      target: resolve("/", target),
+      writable,
+      noFollow,
+      overlay,
+      isDirectory: stats.isDirectory(),
+    };
   } catch (cause) {
     const { code = "EINVAL" } = cause as NodeJS.ErrnoException;
     throw new LaunchError(`cannot bind ${source} (${code})`, { code, cause });
@@ -117,6 +128,10 @@ function makeMountPoint(table: Table, path: string, isDirectory: boolean, made: 
 function mountBind(table: Table, bind: ResolvedBind): void {
   const { source, target } = bind;
   const binding = `bind ${source} to ${target}`;
+  if (bind.overlay !== undefined) {
+    mountOverlay(table, bind, bind.overlay);
+    return;
+  }
   if (bind.noFollow) {
     // By descriptor, as the entry may have been swapped for a symlink since we looked.
     table.add(binding, "openat", [AT_FDCWD, source, O_PATH | constants.O_NOFOLLOW]);
@@ -141,6 +156,20 @@ function mountBind(table: Table, bind: ResolvedBind): void {
   for (const [path, flags] of mountsOf(source)) {
     const remount = MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | flags;
     table.add(purpose, "mount", [0, STAGE + insidePath(path, bind), 0, remount, 0]);
+  }
+}
+
+/** With no upper layer, overlayfs is read-only. It leaves out the mounts below a layer, so those are bound again. */
+function mountOverlay(table: Table, bind: ResolvedBind, overlay: string): void {
+  const { source, target } = bind;
+  const purpose = `lay ${overlay} over ${target} with overlayfs`;
+  const layers = `lowerdir=${STAGE}/proc/self/fd/${DESCRIPTOR.scratch}:${source.replace(/[\\:,]/g, "\\$&")}`;
+  table.add(purpose, "openat", [AT_FDCWD, resolve(overlay), O_PATH | constants.O_NOFOLLOW | constants.O_DIRECTORY]);
+  table.add(purpose, "mount", ["overlay", STAGE + target, "overlay", MS_RDONLY | MS_NOSUID | MS_NODEV, layers]);
+  table.attempt("close", [DESCRIPTOR.scratch]);
+  for (const path of mountsOf(source).keys()) {
+    const isCovered = existsSync(overlay + path.slice(source.length));
+    if (!isCovered) mountBind(table, { ...bind, source: path, target: insidePath(path, bind), overlay: undefined });
   }
 }
 

@@ -32,6 +32,7 @@ const NUMBERS = {
   ppoll: [271, 73],
   prctl: [157, 167],
   pread64: [17, 67],
+  prlimit64: [302, 261],
   read: [0, 63],
   recvmsg: [47, 212],
   rt_sigaction: [13, 134],

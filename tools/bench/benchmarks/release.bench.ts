@@ -1,28 +1,16 @@
 // This build beside the last release, both unprivileged with cgroups off. A plain job must not pay for new features.
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cli, repoRoot, tempDir } from "@cgwarden/vm/host";
+import { buildLastRelease, cli, LAST_RELEASE } from "@cgwarden/vm/host";
 import { type Agent, privateCopy, startAgent } from "../src/agents/agent.ts";
 import { pssMegabytes } from "../src/agents/overhead.ts";
 import { startTasks, stopTasks } from "../src/agents/workload.ts";
 import { interleave, report } from "../src/index.ts";
 
-const RELEASE = "f2df66b";
 const TASKS = 100;
 const SETTLE_MS = 20_000;
 const WITHIN_5_PERCENT = 1 / 1.05;
 
-function buildRelease(): string {
-  const folder = tempDir();
-  // The last step is what npm runs to install from a git URL.
-  const script = 'git -C "$0" archive "$1" | tar -x && node tools/config/prepare.js';
-  const env = { ...process.env, npm_config_user_agent: undefined };
-  execFileSync("sh", ["-c", script, repoRoot, RELEASE], { cwd: folder, env, stdio: "pipe" });
-  return join(folder, "apps/agent/dist/cli.js");
-}
-
-const programs = { ours: cli, peer: buildRelease() };
+const programs = { ours: cli, peer: buildLastRelease() };
 const nodes = { ours: privateCopy(process.execPath), peer: privateCopy(process.execPath) };
 type Side = keyof typeof programs;
 
@@ -59,7 +47,7 @@ const many = await compare((side) => withAgent(side, warmedUp), 15);
 const memory = await compare((side) => withAgent(side, memoryWithTasks), 3);
 
 const target = WITHIN_5_PERCENT;
-report(RELEASE, [
+report(LAST_RELEASE, [
   { measure: "Job submitted to task running", unit: "ms", ...one, target },
   { measure: "Stop request to task gone", unit: "ms", ...stop, target },
   { measure: `${TASKS} tasks submitted to all running`, unit: "ms", ...many, target },

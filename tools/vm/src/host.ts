@@ -2,5 +2,6 @@
 export { repoRoot } from "./paths.ts";
 export { childPath, cli, nomadOfflineConfig, nomadPath } from "./support/locations.ts";
 export { type Finished, type Running, type RunOptions, run, sh, start } from "./support/processes.ts";
+export { buildLastRelease, LAST_RELEASE } from "./support/release.ts";
 export { freePorts, tempDir } from "./support/scratch.ts";
 export { waitFor } from "./support/wait-for.ts";

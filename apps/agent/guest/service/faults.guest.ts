@@ -95,13 +95,27 @@ test("a full disk fails writes but not the agent or its tasks, and a job can sti
   const stored = async () => (await agent.call<{ ID: string }[]>("jobs?prefix=big")).map(({ ID }) => ID).sort();
   assert.deepEqual(await stored(), acknowledged.sort());
 
+  await agent.submit(shellJob("folderless", idle("folderless"), { restarts: 1000 }));
+  await waitFor(() => /job=folderless.*ENOSPC/.test(agent.process?.output() ?? ""));
+  assert.equal((await agent.call<{ client: { ok: boolean } }>("agent/health")).client.ok, true);
+
   for (const name of ["filler", "filler2"]) rmSync(`${disk}/${name}`);
+  await waitFor(() => pidsOf("folderless").length === 1);
   await agent.runIdle("afterwards");
   await agent.waitForEvent("chatty", /^Driver: .*(lost|dropped)/);
   await agent.stop("chatty");
   await agent.kill();
   await agent.start();
   assert.deepEqual([await stored(), pidsOf("steady")], [acknowledged, [steady]]);
+});
+
+test("a stopped keeper fails the health check until the agent resumes it", async () => {
+  const health = async () => (await fetch("http://127.0.0.1:4646/v1/agent/health")).text();
+  process.kill(keeperPids()[0] as number, "SIGSTOP");
+  await waitFor(async () => /"ok":false.*kill -CONT/.test(await health()));
+  await agent.runIdle("patient");
+  assert.doesNotMatch(await health(), /false/);
+  assert.ok(isUnbroken(await counterAdvances()));
 });
 
 test("what kill -9 of run leaves is reported and cleared by the next run", async () => {

@@ -15,8 +15,8 @@ async function beforeReboot(): Promise<void> {
   await agent.submit(shellJob("once", `echo ran >>${kept}/once; sync ${kept}/once`, { type: "batch" }));
   await agent.waitForStatus("once", "complete");
   await agent.submit(shellJob("counter", COUNTER, { restarts: 1 }));
-  await agent.runIdle("isolated", { driver: "exec", restarts: 1 });
-  const pid = await agent.runIdle("web", { resources: { Cores: 1 }, restarts: 1 });
+  await agent.runIdle("isolated", { driver: "exec" });
+  const pid = await agent.runIdle("web", { resources: { Cores: 1 } });
   writeFileSync(`${kept}/pid`, `${pid}`, { flush: true });
   await agent.submit(shellJob("last", idle("last"), { restarts: 1 }));
   await agent.kill();
@@ -41,6 +41,6 @@ async function afterReboot(): Promise<void> {
 }
 
 test(
-  "after a reboot every acknowledged job runs again, and a finished one does not",
+  "after a reboot every acknowledged job runs again, even with no restart attempts, and a finished one does not",
   boot === 1 ? beforeReboot : afterReboot,
 );

@@ -116,11 +116,13 @@ class RotatedLog {
     return place;
   }
 
-  /** A file that rotation has removed is passed over. */
+  /** A file that rotation has removed is passed over, and one that was truncated is read from its start. */
   async copy(writer: FrameWriter, index: number, offset: number): Promise<number> {
     const file = await unlessMissing(openFile(this.#root, this.#path(index)));
     try {
-      return file ? await writer.copy(file, this.#path(index), offset) : offset;
+      if (!file) return offset;
+      const isTruncated = (await file.stat()).size < offset;
+      return await writer.copy(file, this.#path(index), isTruncated ? 0 : offset);
     } finally {
       await file?.close();
     }

@@ -4,10 +4,10 @@ import { AccessError, statusOf } from "../model/access-error.ts";
 import { messageOf, NotFoundError } from "../model/errors.ts";
 import type { Topic } from "../ports/scheduler.ts";
 import { checked, readJson } from "./body.ts";
-import type { Gate } from "./guard/gate.ts";
+import { type Gate, offeredToken } from "./guard/gate.ts";
 import type { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import type { ApiLimits } from "./limits.ts";
-import { JSON_TYPE, sendStreamed, sendWhole, TEXT } from "./reply.ts";
+import { sendJson, sendStreamed, sendWhole, TEXT } from "./reply.ts";
 import { type ApiContext, type Call, Streamed } from "./route.ts";
 import { type Match, matchRoute } from "./router.ts";
 
@@ -16,6 +16,8 @@ export interface Serving {
   readonly gate: Gate;
   readonly unauthenticated: UnauthenticatedSockets;
   readonly limits: ApiLimits;
+  /** This listener is open to the network for migrating data, and for nothing else. */
+  readonly isForDataOnly?: boolean;
 }
 
 const WAIT_MS = { usual: 300_000, longest: 600_000 } as const;
@@ -40,21 +42,30 @@ export async function dispatch(serving: Serving, request: IncomingMessage, respo
     if (gone.signal.aborted) return;
     const result = await route.handle(call);
     if (result instanceof Streamed) return await sendStreamed(response, result, gone.signal, limits.stalledReaderMs);
-    const text = JSON.stringify(result, null, query.flag("pretty") ? 4 : undefined) ?? "";
-    sendWhole(response, 200, JSON_TYPE, text, limits.stalledReaderMs);
+    await sendJson(response, result, query.flag("pretty"), gone.signal, limits.stalledReaderMs);
   } catch (error) {
     const status = reportFailure(serving, request, error);
     // A stream that is cut off tells its reader more than one that seems whole.
     if (response.headersSent) return void response.destroy();
-    if (status === 403) for (const header of Object.entries(serving.gate.hint(request))) response.setHeader(...header);
+    if (status === 403 && triesNodeFirst(serving, request)) return void response.destroy();
+    if (status === 403 && !serving.isForDataOnly)
+      for (const header of Object.entries(serving.gate.hint(request))) response.setHeader(...header);
     if (status === 408) response.setHeader("Connection", "close");
     sendWhole(response, status, TEXT, messageOf(error), limits.stalledReaderMs);
   }
 }
 
-export async function admit({ agent, gate, unauthenticated }: Serving, request: IncomingMessage): Promise<Match> {
+export async function admit(serving: Serving, request: IncomingMessage): Promise<Match> {
+  const { agent, gate, unauthenticated } = serving;
   const match = matchRoute(request.method ?? "", request.url ?? "");
-  await gate.admit(request, match.route.audience);
+  const isSuccessor =
+    match.route.audience === "successors" && (await agent.mayFetchData?.(match.id, offeredToken(request) ?? ""));
+  if (!isSuccessor && serving.isForDataOnly)
+    throw new AccessError(
+      403,
+      "Permission denied: this address serves only migrating data, to the node that it is for",
+    );
+  if (!isSuccessor) await gate.admit(request, match.route.audience);
   if (match.route.audience !== "anyone") unauthenticated.welcome(request.socket);
   const region = match.query.text("region", agent.node.Region);
   if (region !== agent.node.Region) {
@@ -62,6 +73,11 @@ export async function admit({ agent, gate, unauthenticated }: Serving, request: 
   }
   if (match.query.text("filter")) throw new AccessError(400, "cgwarden does not support filter expressions");
   return match;
+}
+
+/** For files and logs Nomad's CLI tries a node's address first, and turns to the servers only if that gives no answer. */
+function triesNodeFirst({ agent }: Serving, { url = "", headers }: IncomingMessage): boolean {
+  return !agent.scheduler && url.startsWith("/v1/client/fs/") && /^Go-http-client/.test(headers["user-agent"] ?? "");
 }
 
 /** Logs a failed request and returns its status. */

@@ -1,9 +1,12 @@
 import type { ServerResponse } from "node:http";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Output } from "../access/stream.ts";
 import type { Streamed } from "./route.ts";
 
 export const TEXT = "text/plain; charset=utf-8";
 export const JSON_TYPE = "application/json";
+
+const PIECE_LENGTH = 256 * 1024;
 
 /** A task chooses what its files hold, so no reply may ever be run as a page. */
 const INERT = { "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox" } as const;
@@ -19,6 +22,41 @@ export function sendWhole(
   response.writeHead(status, { ...INERT, "Content-Type": type, "Content-Length": body.length });
   response.end(body);
   if (response.writableLength > 0) response.setTimeout(stalledMs);
+}
+
+/** A list may be longer than any string, as each allocation holds its job. So a long one goes out in pieces. */
+export async function sendJson(
+  response: ServerResponse,
+  value: unknown,
+  pretty: boolean,
+  signal: AbortSignal,
+  stalledMs: number,
+): Promise<void> {
+  const pieces = jsonPieces(value, pretty ? 4 : undefined);
+  const first = pieces.next();
+  if (first.done) return sendWhole(response, 200, JSON_TYPE, first.value, stalledMs);
+  const send = async (output: Output): Promise<void> => {
+    for (let piece: IteratorResult<string, string> = first; !signal.aborted; piece = pieces.next()) {
+      await output.write(Buffer.from(piece.value));
+      if (piece.done) return;
+      await nextTurn();
+    }
+  };
+  await sendStreamed(response, { contentType: JSON_TYPE, send }, signal, stalledMs);
+}
+
+/** Returns the last piece. */
+function* jsonPieces(value: unknown, indent: number | undefined): Generator<string, string> {
+  if (!Array.isArray(value) || value.length === 0) return JSON.stringify(value, null, indent) ?? "";
+  let text = "";
+  for (const [index, item] of value.entries()) {
+    if (text.length > PIECE_LENGTH) {
+      yield text;
+      text = "";
+    }
+    text += `${index === 0 ? "[" : ","}${JSON.stringify([item], null, indent).slice(1, indent ? -2 : -1)}`;
+  }
+  return `${text}${indent ? "\n" : ""}]`;
 }
 
 export async function sendStreamed(

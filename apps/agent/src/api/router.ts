@@ -9,6 +9,7 @@ import { jobReadRoutes } from "./routes/job-reads.ts";
 import { jobWriteRoutes } from "./routes/job-writes.ts";
 import { nodeRoutes } from "./routes/node.ts";
 import { progressRoutes } from "./routes/progress.ts";
+import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 
 export interface Match {
@@ -17,6 +18,10 @@ export interface Match {
   readonly query: Query;
 }
 
+/** Nomad's, whether or not we serve them. */
+const JOB_ENDINGS = `action actions allocations deployment deployments dispatch dispatch/payload evaluate evaluations
+  periodic/force plan revert scale services stable submission summary tag versions`;
+
 const TABLE = [
   jobWriteRoutes,
   jobReadRoutes,
@@ -24,9 +29,17 @@ const TABLE = [
   allocationRoutes,
   taskRoutes,
   fileRoutes,
+  [snapshotRoute],
   nodeRoutes,
   agentRoutes,
-].flatMap((routes) => routes.map((route) => ({ route, pattern: parse(`/v1/${route.path}`).pattern })));
+].flatMap((routes) => routes.map((route) => ({ route, pattern: patternOf(route.path) })));
+
+/** As in Nomad, a job's ID may hold slashes, and a route is known by its ending. */
+function patternOf(path: string): RegExp {
+  const [, ending] = /^job\/:id(.*)/.exec(path) ?? [];
+  if (ending === undefined) return parse(`/v1/${path}`).pattern;
+  return new RegExp(`^/v1/job/(.*[^/])${ending || `(?<!^/v1/job/.+/(?:${JOB_ENDINGS.replace(/\s+/g, "|")}))`}/?$`);
+}
 
 /** A request that fits no route gets one that refuses it, so that only those who are let in learn why. */
 export function matchRoute(method: string, url: string): Match {

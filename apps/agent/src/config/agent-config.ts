@@ -9,8 +9,7 @@ export interface AgentConfig {
   readonly region: string;
   readonly datacenter: string;
   readonly dataDir?: string;
-  /** Where the HTTP API listens: `addresses.http`, else `bind_addr`, else loopback; and `ports.http`. */
-  readonly http: { readonly address: string; readonly port: number };
+  readonly http: HttpConfig;
   readonly logLevel: LogLevel;
   readonly logJson: boolean;
   readonly acl: { readonly enabled: boolean };
@@ -20,6 +19,15 @@ export interface AgentConfig {
   readonly exec: ExecConfig;
   readonly docker: EngineConfig;
   readonly podman: EngineConfig;
+}
+
+export interface HttpConfig {
+  /** Where the API listens: `addresses.http`, which may be several with spaces between, else `bind_addr`, else loopback. */
+  readonly address: string;
+  readonly isAddressGiven?: boolean;
+  readonly port: number;
+  /** Where other nodes should fetch migrating data. */
+  readonly advertise?: { readonly host: string; readonly port?: number };
 }
 
 export interface TlsConfig {
@@ -36,6 +44,8 @@ export interface TlsConfig {
 export interface ClientConfig {
   /** `servers`, then `server_join.retry_join`, each as `host:port`. With any, the node joins them. */
   readonly servers: readonly string[];
+  /** Set where Nomad would run the files as a client with no server of its own. */
+  readonly expectsServers?: "from Consul" | "from somewhere";
   /** From `server_join`. */
   readonly retryIntervalMs: number;
   /** From `NOMAD_CLIENT_INTRO_TOKEN`, else `intro_token.jwt` in the client's state folder. */
@@ -51,6 +61,7 @@ export interface ClientConfig {
   readonly reserved: ReservedResources;
   readonly cpuTotalComputeMHz?: number;
   readonly memoryTotalMB?: number;
+  readonly diskTotalMB?: number;
   readonly networkInterface?: string;
   readonly minDynamicPort: number;
   readonly maxDynamicPort: number;
@@ -59,9 +70,10 @@ export interface ClientConfig {
   readonly gcIntervalMs: number;
   /** Host path to path inside an `exec` task's root. Absent for the driver's default set. */
   readonly chrootEnv?: Readonly<Record<string, string>>;
-  /** From the options `env.denylist` and `user.denylist`. Absent for Nomad's defaults. */
+  /** From the options `env.denylist`, `user.denylist` and `user.checked_drivers`. Absent for Nomad's defaults. */
   readonly envDenylist?: readonly string[];
   readonly userDenylist?: readonly string[];
+  readonly userCheckedDrivers?: readonly string[];
   /** From the options `fingerprint.allowlist` and `fingerprint.denylist`. */
   readonly fingerprintAllowlist?: readonly string[];
   readonly fingerprintDenylist?: readonly string[];

@@ -17,6 +17,8 @@ export function buildConfig(settings: Settings): AgentConfig {
     http: over(defaults.http, {
       address: settings["addresses.http"] ?? settings.bind_addr,
       port: settings["ports.http"],
+      isAddressGiven: (settings["addresses.http"] ?? settings.bind_addr) === undefined ? undefined : true,
+      advertise: settings["advertise.http"],
     }),
     acl: over(defaults.acl, { enabled: settings["acl.enabled"] }),
     tls: over(defaults.tls, {
@@ -54,6 +56,7 @@ function buildClient(settings: Settings): ClientConfig {
     servers: [
       ...new Set([...(settings["client.servers"] ?? []), ...(settings["client.server_join.retry_join"] ?? [])]),
     ],
+    expectsServers: expectsServers(settings),
     retryIntervalMs: settings["client.server_join.retry_interval"],
     nodePool: settings["client.node_pool"],
     nodeClass: settings["client.node_class"],
@@ -71,6 +74,7 @@ function buildClient(settings: Settings): ClientConfig {
     }),
     cpuTotalComputeMHz: settings["client.cpu_total_compute"],
     memoryTotalMB: settings["client.memory_total_mb"],
+    diskTotalMB: settings["client.disk_total_mb"],
     networkInterface: settings["client.network_interface"],
     minDynamicPort: settings["client.min_dynamic_port"],
     maxDynamicPort: settings["client.max_dynamic_port"],
@@ -80,7 +84,13 @@ function buildClient(settings: Settings): ClientConfig {
     chrootEnv: Object.keys(chrootEnv ?? {}).length > 0 ? chrootEnv : undefined,
     envDenylist: commaList(settings["client.options.env.denylist"]),
     userDenylist: commaList(settings["client.options.user.denylist"]),
+    userCheckedDrivers: commaList(settings["client.options.user.checked_drivers"]),
     fingerprintAllowlist: commaList(settings["client.options.fingerprint.allowlist"] || undefined),
     fingerprintDenylist: commaList(settings["client.options.fingerprint.denylist"]),
   });
+}
+
+function expectsServers(settings: Settings): ClientConfig["expectsServers"] {
+  if (!settings["client.enabled"] || settings["server.enabled"]) return undefined;
+  return settings["consul.client_auto_join"] ? "from Consul" : "from somewhere";
 }

@@ -152,13 +152,13 @@ test("the driver lists turn drivers off", () => {
 
 test("a Nomad setting that means nothing here gets a warning", () => {
   const { warnings } = load(
-    'consul { address = "x" }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { host_volume "v" {} }',
+    'consul { address = "x" }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { host_volume "v" {} host_volume "w" {} }',
   );
-  expect(warnings.map((warning) => /:(\d):\d+: (\S+) has no effect/.exec(warning)?.slice(1).join(" "))).toEqual([
+  expect(warnings.map((warning) => /:(\d):\d+: (.+) has no effect/.exec(warning)?.slice(1).join(" "))).toEqual([
     "1 consul",
     "2 ports.serf",
     "3 plugin.docker.config.a",
-    "4 client.host_volume",
+    '4 client.host_volume "v", "w"',
   ]);
 });
 

@@ -15,6 +15,8 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
       const earlier = merged.get(path);
       if (path === "client.servers" || path === "plugin.podman.config.socket") {
         merged.set(path, [earlier ?? [], value].flat());
+      } else if (path === "consul.client_auto_join") {
+        merged.set(path, earlier !== false && value);
       } else if (path === "client.meta" || path === "client.chroot_env") {
         merged.set(path, { ...(earlier as object), ...(value as object) });
       } else if (/^(plugin|client\.options)\./.test(path) || !isZero(value)) {

@@ -1,7 +1,7 @@
 import { type Data, type Diagnostic, type Member, type Place, parseHcl1, parseJson, type Source } from "@cgwarden/hcl";
 import { diagnose, isJson, quote, suggest } from "@cgwarden/hcl/internal";
 import { BadSetting } from "./readers.ts";
-import { IGNORED, OPEN_BLOCKS, type Path, READERS, UNENFORCED } from "./settings.ts";
+import { IGNORED, isMisplaced, LABELLED, OPEN_BLOCKS, type Path, READERS, UNENFORCED } from "./settings.ts";
 
 export interface Written {
   readonly path: Path;
@@ -20,6 +20,7 @@ const MAX_FINDINGS = 100;
 /** The settings of one file, in order. */
 export function readSettings(source: Source, findings: Findings): Written[] {
   const written: Written[] = [];
+  const unused = new Map<string, { readonly place: Place; readonly advice: string; readonly labels: string[] }>();
   const note = (list: Diagnostic[], message: string, place: Place): void => {
     if (list.length < MAX_FINDINGS) list.push(diagnose(message, place));
   };
@@ -56,11 +57,19 @@ export function readSettings(source: Source, findings: Findings): Written[] {
     } else if (!IGNORED.includes(path) && KNOWN.some((known) => known.startsWith(`${path}.`))) {
       visitBlock(value, path, member);
     } else if (IGNORED.includes(path) || OPEN_BLOCKS.includes(block)) {
-      note(
-        findings.warnings,
-        `${path} has no effect in cgwarden.${IGNORED.includes(path) ? "" : suggest(key, namesIn(block))}`,
-        member,
-      );
+      const advice = isMisplaced(path)
+        ? " It belongs in client { }."
+        : IGNORED.includes(path)
+          ? ""
+          : suggest(key, namesIn(block));
+      const seen = unused.get(path) ?? { place: member, advice, labels: [] };
+      unused.set(path, seen);
+      // As in Nomad, the block alone has a client look for its servers there.
+      if (path === "consul") written.push({ path: "consul.client_auto_join", value: true, place: member });
+      for (const inner of membersOf(value)) {
+        if (LABELLED.includes(path)) seen.labels.push(quote(inner.key));
+        else if (Object.hasOwn(READERS, `${path}.${inner.key}`)) visit(inner, path);
+      }
     } else {
       note(
         findings.errors,
@@ -72,6 +81,10 @@ export function readSettings(source: Source, findings: Findings): Written[] {
 
   const data = isJson(source) ? parseJson(source) : parseHcl1(source);
   visitBlock(data, "", data);
+  for (const [path, { place, advice, labels }] of unused) {
+    const names = labels.length > 0 ? ` ${labels.slice(0, MAX_FINDINGS).join(", ")}` : "";
+    note(findings.warnings, `${path}${names} has no effect in cgwarden.${advice}`, place);
+  }
   return written;
 }
 
@@ -79,6 +92,10 @@ function namesIn(block: string): string[] {
   const prefix = block && `${block}.`;
   const rests = KNOWN.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
   return block === "client.options" ? rests : rests.map((rest) => rest.replace(/\..*/, ""));
+}
+
+function membersOf(data: Data): readonly Member[] {
+  return (data.kind === "list" ? data.items : [data]).flatMap((item) => (item.kind === "record" ? item.members : []));
 }
 
 function isSet(data: Data): boolean {

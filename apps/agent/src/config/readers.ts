@@ -147,6 +147,19 @@ export function literal(data: Data): string {
 
 const PRIVATE_ADDRESS = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.)/;
 
+/** With spaces between. */
+export function listenAddresses(data: Data): string {
+  const each = text(data).match(/\{\{.*?\}\}|\S+/g) ?? [];
+  return [...new Set(each.map((value) => listenAddress({ ...data, kind: "scalar", value })))].join(" ");
+}
+
+/** The port is optional. */
+export function advertisedAddress(data: Data): { host: string; port?: number } | undefined {
+  const [, value = text(data), given] = /^\s*([^:]*|\[.*\]|.*\}\}):(\d+)\s*$/.exec(text(data)) ?? [];
+  const host = listenAddress({ ...data, kind: "scalar", value });
+  return host ? { host, ...(given && { port: port({ ...data, kind: "scalar", value: given }) }) } : undefined;
+}
+
 /** An address, or one of the two go-sockaddr templates that most files use. */
 export function listenAddress(data: Data): string {
   const written = text(data).trim();

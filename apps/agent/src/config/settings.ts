@@ -11,7 +11,10 @@ export const READERS = {
   bind_addr: read.listenAddress,
   log_level: read.oneOf(...LOG_LEVELS),
   log_json: read.bool,
-  "addresses.http": read.listenAddress,
+  "addresses.http": read.listenAddresses,
+  "advertise.http": read.advertisedAddress,
+  "consul.client_auto_join": read.bool,
+  "server.enabled": read.bool,
   "ports.http": read.port,
   "acl.enabled": read.bool,
   "tls.http": read.bool,
@@ -41,6 +44,7 @@ export const READERS = {
   "client.reserved.reserved_ports": read.portList,
   "client.cpu_total_compute": read.count,
   "client.memory_total_mb": read.count,
+  "client.disk_total_mb": read.count,
   "client.network_interface": read.literal,
   "client.min_dynamic_port": read.port,
   "client.max_dynamic_port": read.port,
@@ -53,6 +57,7 @@ export const READERS = {
   "client.options.fingerprint.denylist": read.text,
   "client.options.env.denylist": read.text,
   "client.options.user.denylist": read.text,
+  "client.options.user.checked_drivers": read.text,
   "client.options.driver.raw_exec.enable": read.bool,
   "client.options.driver.raw_exec.no_cgroups": read.bool,
   "plugin.raw_exec.config.enabled": read.bool,
@@ -71,16 +76,29 @@ function under(prefix: string, names: string): string[] {
   return names.split(/\s+/).map((name) => prefix + name);
 }
 
+/** They belong in `client`. At the top of a file, Nomad takes them and does nothing. */
+const MISPLACED = "chroot_env meta options retry_join server_join servers start_join template";
+
+export function isMisplaced(path: string): boolean {
+  return MISPLACED.split(" ").includes(path);
+}
+
+/** Blocks with a name, which their warning gives. */
+export const LABELLED: readonly string[] = ["keyring", ...under("client.", "fingerprint host_network host_volume")];
+
 /** Nomad's settings and blocks that mean nothing here. Each gets a warning. */
 export const IGNORED: readonly string[] = [
   ...under(
     "",
-    `advertise audit autopilot consul disable_anonymous_signature disable_update_check enable_debug
+    `audit autopilot consul disable_anonymous_signature disable_update_check enable_debug
     enable_syslog eventlog http_api_response_headers keyring leave_on_interrupt leave_on_terminate limits log_file
     log_include_location log_rotate_bytes log_rotate_duration log_rotate_max_files plugin_dir reporting rpc sentinel
     server syslog_facility telemetry ui vault`,
   ),
+  ...under("", MISPLACED),
+  ...under("", "datadog_tags default_identity enabled_schedulers license service_identity task_identity"),
   ...under("addresses.", "rpc serf"),
+  ...under("advertise.", "rpc serf"),
   ...under("ports.", "rpc serf"),
   ...under("acl.", "policy_ttl replication_token role_ttl token_max_expiration_ttl token_min_expiration_ttl token_ttl"),
   ...under("tls.", "rpc_upgrade_mode tls_cipher_suites tls_prefer_server_cipher_suites"),
@@ -88,10 +106,10 @@ export const IGNORED: readonly string[] = [
     "client.",
     `alloc_mounts_dir artifact bind_wildcard_default_host_network bridge_network_hairpin_mode
     bridge_network_name bridge_network_subnet bridge_network_subnet_ipv6 client_max_port client_min_port cni_config_dir
-    cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb disk_total_mb drain_on_shutdown fingerprint
+    cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb drain_on_shutdown fingerprint
     gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_network host_volume
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
-    preferred_address_family reserved.iops server_join.retry_max server_join.start_join template users`,
+    preferred_address_family reserved.iops server_join.retry_max server_join.start_join stats template users`,
   ),
   ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root docker.args podman.args"),
   ...under(

@@ -72,7 +72,7 @@ export async function startAgent(config: AgentConfig, flags: AgentFlags, log: Lo
 /** The folder and the store come first: an agent that either refuses has touched no cgroup and no task. */
 async function openNode(config: AgentConfig, flags: AgentFlags, log: Log, defer: Defer): Promise<ServedNode> {
   const dev = flags.dev ?? false;
-  const { dataDir, stateDir, allocDir, release } = claimDataFolder(config, dev);
+  const { dataDir, stateDir, allocDir, release } = await claimDataFolder(config, dev);
   defer(release);
   const store = await openStore(stateDir, { onLull: handBackMemory, warn: (message) => log.warn(message) });
   defer(() => store.close());

@@ -1,8 +1,9 @@
-import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Release } from "@cgwarden/core";
 import { tryLock } from "@cgwarden/linux";
+import { removeTree } from "../allocdir/remove-tree.ts";
 import type { AgentConfig } from "../config/agent-config.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 
@@ -16,36 +17,36 @@ export interface DataFolder {
   readonly allocDir: string;
   readonly temporary: boolean;
   /** Lets another agent in. A temporary folder is removed. */
-  release(): void;
+  release(): Promise<void>;
 }
 
 /** Makes the agent's folders, and keeps any other agent out of them for as long as this process lives. */
-export function claimDataFolder(config: AgentConfig, dev: boolean): DataFolder {
+export async function claimDataFolder(config: AgentConfig, dev: boolean): Promise<DataFolder> {
   const temporary = config.dataDir === undefined;
   if (temporary && !dev) {
     throw new UserError("The agent needs a data folder: give --data-dir or set data_dir. --dev uses a temporary one.");
   }
   const dataDir = prepare(config.dataDir ?? mkdtempSync(join(tmpdir(), "cgwarden-dev-")), PASSABLE);
-  if (temporary) chmodSync(dataDir, PASSABLE);
+  if (temporary) letTasksThrough(dataDir);
   const locks: Release[] = [];
-  const release = (): void => {
-    if (temporary) rmSync(dataDir, { recursive: true, force: true });
+  const unlockAll = (): void => {
     for (const unlock of locks) unlock();
+  };
+  const release = async (): Promise<void> => {
+    await (temporary ? removeTree(dataDir) : Promise.resolve()).finally(unlockAll);
   };
   try {
     locks.push(lock(dataDir));
     const stateDir = prepare(config.client.stateDir ?? join(dataDir, "client"), PRIVATE);
     if (stateDir !== dataDir) locks.push(lock(stateDir));
     requirePrivate(stateDir, dataDir);
-    return {
-      dataDir,
-      stateDir,
-      allocDir: prepare(config.client.allocDir ?? join(dataDir, "alloc"), PASSABLE),
-      temporary,
-      release,
-    };
+    const allocDir = prepare(config.client.allocDir ?? join(dataDir, "alloc"), PASSABLE);
+    letTasksThrough(allocDir);
+    const holdsOnlyOurs = readdirSync(dataDir).every((name) => [stateDir, allocDir].includes(join(dataDir, name)));
+    if (holdsOnlyOurs) letTasksThrough(dataDir);
+    return { dataDir, stateDir, allocDir, temporary, release };
   } catch (error) {
-    release();
+    await release();
     throw error;
   }
 }
@@ -59,6 +60,12 @@ function prepare(path: string, mode: number): string {
   } catch (error) {
     throw new UserError(`Cannot use ${path} for the agent's data: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** For a folder that was made under a strict umask. */
+function letTasksThrough(folder: string): void {
+  const { mode, uid } = statSync(folder);
+  if (uid === process.getuid?.() && (mode & PASSABLE) !== PASSABLE) chmodSync(folder, mode | PASSABLE);
 }
 
 /** Whoever owns the state can have the agent run anything. */

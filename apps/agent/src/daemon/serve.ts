@@ -1,4 +1,5 @@
 import { sendDatagram } from "@cgwarden/linux";
+import { tasksOpenFiles } from "../keeper/host/open-files.ts";
 import { createLog, type Log } from "../util/log.ts";
 import { keepHeapsSmall } from "../util/memory/hand-back.ts";
 import { type Daemon, startAgent } from "./agent.ts";
@@ -9,6 +10,8 @@ export async function serve(flags: AgentFlags): Promise<void> {
   keepHeapsSmall();
   const { config, warnings } = readSettings(flags);
   const log = createLog(config, writeLine);
+  // Before systemd's variables go, and while the parent is still there.
+  tasksOpenFiles();
   const notify = takeNotifySocket(log);
   for (const warning of warnings) log.warn(warning);
   // A log that cannot be written, for a full disk or a reader that left, must not end the agent.

@@ -4,6 +4,10 @@ import { type AgentConfig, loadAgentConfig } from "../config/index.ts";
 import { UserError } from "../model/errors.ts";
 import { LOG_LEVELS } from "../util/log.ts";
 
+const NO_DISCOVERY = "This client would find Nomad's servers through Consul, which cgwarden cannot do.";
+const WAYS_OUT =
+  'To join, list them, as in client { servers = ["nomad.service.consul"] }. To run alone, add server { enabled = true }.';
+
 export interface AgentFlags extends CgroupOptions {
   readonly dev?: boolean;
   readonly config?: readonly string[];
@@ -25,6 +29,11 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
   const { config, warnings } = loadAgentConfig(flags.config ?? [], { dataDir, env: process.env });
   const logLevel = LOG_LEVELS.find((level) => level === (flags.logLevel?.toLowerCase() ?? config.logLevel));
   if (!logLevel) throw new UserError(`--log-level must be one of ${LOG_LEVELS.join(", ")}, not "${flags.logLevel}".`);
+  const { servers, expectsServers } = config.client;
+  if (expectsServers && servers.length === 0 && !flags.dev) {
+    if (expectsServers === "from Consul") throw new UserError(`${NO_DISCOVERY} ${WAYS_OUT}`);
+    warnings.push(`No server is named, so this agent joins no cluster and schedules its own jobs. ${WAYS_OUT}`);
+  }
   return {
     warnings,
     config: {
@@ -33,7 +42,7 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
       logJson: flags.logJson ?? config.logJson,
       name: flags.node ?? config.name,
       datacenter: flags.dc ?? config.datacenter,
-      http: { ...config.http, address: flags.bind ?? config.http.address },
+      http: { ...config.http, ...(flags.bind && { address: flags.bind, isAddressGiven: true }) },
       client: { ...config.client, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
     },
   };

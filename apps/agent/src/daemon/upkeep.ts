@@ -1,5 +1,6 @@
-import { sleep } from "@cgwarden/core";
+import { formatCpuSet, sleep } from "@cgwarden/core";
 import { isTerminal } from "../model/allocation.ts";
+import { takeBackCores } from "../node/returning-cores.ts";
 import type { NodeContext } from "../ports/context.ts";
 
 const SHORTEST_PAUSE_MS = 10_000;
@@ -13,6 +14,8 @@ export function startUpkeep({ runner, cgroups, clock, log }: NodeContext): () =>
   const warn = (error: unknown): void => log.warn("checking the cgroups failed", { error });
 
   async function round(): Promise<void> {
+    const returned = cgroups && (await takeBackCores(cgroups).catch(warn));
+    if (returned?.length) log.info("CPUs that were offline are in use again", { cores: formatCpuSet(returned) });
     await runner.repairDrift().catch(warn);
     for (const cgroup of (await cgroups?.removeStale().catch(warn)) ?? [])
       log.info("removed a stale cgroup", { cgroup });

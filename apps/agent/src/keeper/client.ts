@@ -10,6 +10,7 @@ import { fifoPath, type KeeperDirectory, openKeeperDirectory } from "./paths.ts"
 import type { KeeperEvent } from "./protocol.ts";
 import { ReconnectingClient } from "./reconnecting-client.ts";
 import { RemoteSessions } from "./remote-session.ts";
+import { STALL_TIMES, type StallTimes, StallWatch } from "./stall-watch.ts";
 
 export interface KeeperOptions {
   /** A folder for the keeper alone. It is made private. */
@@ -18,6 +19,7 @@ export interface KeeperOptions {
   readonly external?: boolean;
   /** For the agent's log. */
   onProblem?(message: string): void;
+  readonly stallTimes?: StallTimes;
 }
 
 export interface Keeper extends TaskHost {
@@ -45,6 +47,7 @@ interface Followed {
 }
 
 class KeeperClient implements Keeper {
+  readonly stall: StallWatch;
   readonly #directory: KeeperDirectory;
   readonly #rpc: ReconnectingClient;
   readonly #sessions: RemoteSessions;
@@ -52,9 +55,9 @@ class KeeperClient implements Keeper {
   readonly #listeners = new Listeners<[id: string, message: string]>();
   #closed: Promise<void> | undefined;
 
-  constructor({ directory, external = false, onProblem = () => {} }: KeeperOptions) {
+  constructor({ directory, external = false, onProblem = () => {}, stallTimes = STALL_TIMES }: KeeperOptions) {
     this.#directory = openKeeperDirectory(directory);
-    this.#sessions = new RemoteSessions(this.#directory.socket);
+    this.#sessions = new RemoteSessions(this.#directory);
     this.#rpc = new ReconnectingClient({
       directory: this.#directory,
       external,
@@ -62,6 +65,9 @@ class KeeperClient implements Keeper {
       onEvent: (event) => this.#handle(event),
       onConnected: (connection) => this.#followAgain(connection),
     });
+    // Every version of the keeper answers this, and does nothing for a run that it lacks.
+    const ask = (): Promise<void> => this.#rpc.call("flushLogs", "");
+    this.stall = new StallWatch({ pid: () => this.pid, ask, onProblem }, stallTimes);
   }
 
   get pid(): number {
@@ -98,6 +104,7 @@ class KeeperClient implements Keeper {
   }
 
   close(): Promise<void> {
+    this.stall.close();
     this.#closed ??= this.#rpc.close().then(() => {
       for (const id of this.#followed.keys()) this.#forget(id);
       this.#directory.close();

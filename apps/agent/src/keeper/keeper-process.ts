@@ -1,18 +1,17 @@
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { addressOf, syscall } from "@cgwarden/linux";
+import { ownProgram } from "../util/own-program.ts";
+import { OPEN_FILES_VARIABLE, tasksOpenFiles } from "./host/open-files.ts";
 
 /** The keeper allocates little and computes less, so a small heap and no optimising compiler cost it no speed. */
 const SMALL_FOOTPRINT = ["--max-semi-space-size=1", "--no-opt", "--v8-pool-size=1"];
 const NO_MIDDLE_TIER = Number.parseInt(process.versions.node, 10) >= 22 ? ["--no-maglev"] : [];
 const F_SETFD = 2;
 
-/** The arguments for Node that run the keeper: the built file beside this one, or else its source. */
 function keeperArguments(directory: string): string[] {
-  const built = fileURLToPath(new URL("keeper.js", import.meta.url));
-  const source = ["--conditions=@cgwarden/source", fileURLToPath(new URL("main.ts", import.meta.url))];
-  return [...SMALL_FOOTPRINT, ...NO_MIDDLE_TIER, ...(existsSync(built) ? [built] : source), directory];
+  const program = ownProgram(new URL("keeper.js", import.meta.url), new URL("main.ts", import.meta.url));
+  return [...SMALL_FOOTPRINT, ...NO_MIDDLE_TIER, ...program, directory];
 }
 
 /** Starts a keeper that outlives this process, and resolves once it listens. It exits when it has nothing to keep. */
@@ -23,7 +22,7 @@ export function spawnKeeper(directory: string): Promise<void> {
   return new Promise<void>((resolve, reject) => {
     const keeper = spawn(process.execPath, keeperArguments(directory), {
       detached: true,
-      env: { PATH, TMPDIR, LD_LIBRARY_PATH },
+      env: { PATH, TMPDIR, LD_LIBRARY_PATH, [OPEN_FILES_VARIABLE]: `${tasksOpenFiles().soft}` },
       stdio: ["ignore", "pipe", log],
     });
     keeper.on("error", reject);

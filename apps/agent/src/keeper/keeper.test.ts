@@ -1,8 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { connect, createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, numbers, taskFolder, until } from "../../test/support/task-launches.ts";
 import { connectKeeper } from "./client.ts";
@@ -205,4 +214,52 @@ test("`cgwarden keeper` keeps its pid, is waited for, stays when idle and refuse
   await (await waiting).close();
   expect(await once(spawn(process.execPath, argv, { stdio: "ignore" }), "exit")).toEqual([2, null]);
   expect((await agent({ external: true })).pid).toBe(unit.pid);
+});
+
+test("a stopped keeper is noticed, resumed after a while, and loses nothing", async () => {
+  const { agent, task } = setUp();
+  const problems = [];
+  const stallTimes = { askEveryMs: 50, patienceMs: 1000, resumeAfterMs: 500 };
+  const keeper = await agent({ stallTimes, onProblem: (message) => problems.push(message) });
+  process.kill(keeper.pid, "SIGSTOP");
+  const run = await keeper.start(task("a", "exit 5"));
+  expect([await run.exited, keeper.stall.problem]).toEqual([{ code: 5 }, undefined]);
+  expect(problems.slice(0, 2)).toEqual([
+    expect.stringContaining(`kill -CONT ${keeper.pid}`),
+    "the keeper answers again",
+  ]);
+});
+
+test("a keeper whose folder is removed under an agent makes it again, and the next agent finds all its runs", async () => {
+  const { agent, task, home, go } = setUp();
+  const [earlier, later] = ["a", "b"].map((name) => task(name, `${until("go")}; exit 6`));
+  const first = await agent();
+  await first.start(earlier);
+  rmSync(home, { recursive: true });
+  await first.start(later);
+  await first.close();
+  const second = await agent();
+  const runs = [await second.recover(earlier, []), await second.recover(later, [])];
+  go();
+  expect([second.pid, ...(await Promise.all(runs.map(({ exited }) => exited)))]).toEqual([
+    first.pid,
+    { code: 6 },
+    { code: 6 },
+  ]);
+});
+
+test.each([
+  ["deleted", (path) => rmSync(path), 1],
+  ["deleted with its folder", (path) => rmSync(dirname(path), { recursive: true }), 1],
+  ["moved away", (path) => renameSync(path, `${path}.old`), 1],
+  ["truncated", (path) => truncateSync(path), 0],
+])("a live log that is %s carries on, with no hole", async (_name, change, index) => {
+  const { agent, task, go, output } = setUp();
+  const launch = task("a", `echo first; ${until("go")}; echo second`);
+  const run = await (await agent()).start(launch);
+  await eventually(() => output("a")).toBe("first\n");
+  change(join(launch.logs.directory, "a.stdout.0"));
+  go();
+  await run.exited;
+  expect(readFileSync(join(launch.logs.directory, `a.stdout.${index}`), "utf8")).toBe("second\n");
 });

@@ -1,4 +1,5 @@
-import { closeSync, constants, fchmodSync, fstatSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import { closeSync, constants, existsSync, fchmodSync, fstatSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import type { StreamName } from "./host/logs/pipes.ts";
 
 /** The keeper's folder. Whoever can reach the socket in it can run anything as the keeper's user. */
@@ -10,6 +11,23 @@ export interface KeeperDirectory {
 }
 
 export function openKeeperDirectory(path: string): KeeperDirectory {
+  let descriptor = openPrivate(path);
+  return {
+    path: realpathSync(path),
+    get socket() {
+      // Someone has removed the folder. It is made again, but not the state folder around it.
+      if (fstatSync(descriptor).nlink === 0 && existsSync(dirname(path))) {
+        const removed = descriptor;
+        descriptor = openPrivate(path);
+        closeSync(removed);
+      }
+      return `/proc/self/fd/${descriptor}/socket`;
+    },
+    close: () => closeSync(descriptor),
+  };
+}
+
+function openPrivate(path: string): number {
   mkdirSync(path, { recursive: true, mode: 0o711 });
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_DIRECTORY);
   const { uid } = fstatSync(descriptor);
@@ -18,7 +36,7 @@ export function openKeeperDirectory(path: string): KeeperDirectory {
     throw new Error(`${path} belongs to user ${uid}; run the agent and the keeper as that user, or change its owner`);
   }
   fchmodSync(descriptor, 0o700);
-  return { path: realpathSync(path), socket: `/proc/self/fd/${descriptor}/socket`, close: () => closeSync(descriptor) };
+  return descriptor;
 }
 
 export function fifoPath(directory: string, id: string, stream: StreamName): string {

@@ -76,7 +76,7 @@ export class ReconnectingClient {
 
   async #reach(): Promise<Connection> {
     const { directory, external } = this.#options;
-    const deadline = Date.now() + EXTERNAL_WAIT_MS;
+    const deadline = performance.now() + EXTERNAL_WAIT_MS;
     let spawnFailure: unknown;
     for (let spawns = 0; ; spawns++) {
       this.#closing.signal.throwIfAborted();
@@ -85,7 +85,7 @@ export class ReconnectingClient {
       } catch (error) {
         if (!(error instanceof KeeperGoneError) || (!external && spawns === MOST_SPAWNS)) throw spawnFailure ?? error;
       }
-      if (external && Date.now() > deadline) {
+      if (external && performance.now() > deadline) {
         throw new Error(`no keeper is listening in ${directory.path}; start "cgwarden keeper" or its systemd unit`);
       }
       // A start also fails while the last keeper is still on its way out, or another is on its way in.

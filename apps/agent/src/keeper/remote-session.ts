@@ -1,17 +1,18 @@
 import type { Socket } from "node:net";
 import type { ExecRequest, ExecSession, TaskExit } from "../ports/task-host.ts";
 import { type Connection, openSocket } from "./connection.ts";
+import type { KeeperDirectory } from "./paths.ts";
 import type { SessionStream } from "./protocol.ts";
 
 /** The agent's side of `alloc exec`. A session ends with the keeper that runs it. */
 export class RemoteSessions {
-  readonly #socketPath: string;
+  readonly #directory: KeeperDirectory;
   readonly #waiting = new Map<number, (exit: TaskExit) => void>();
   /** Starts from the clock, so as not to meet a session of an agent that has only just died. */
   #lastNumber = Date.now();
 
-  constructor(socketPath: string) {
-    this.#socketPath = socketPath;
+  constructor(directory: KeeperDirectory) {
+    this.#directory = directory;
   }
 
   async open(connection: Connection, id: string, request: ExecRequest): Promise<ExecSession> {
@@ -23,7 +24,7 @@ export class RemoteSessions {
       this.#waiting.delete(session);
       throw error;
     }
-    const stream = (name: SessionStream): Socket => openSocket(this.#socketPath, { session, stream: name });
+    const stream = (name: SessionStream): Socket => openSocket(this.#directory.socket, { session, stream: name });
     const [stdin, stdout, stderr] = [stream("stdin"), stream("stdout"), request.tty ? undefined : stream("stderr")];
     const kill = (): void => {
       // With the keeper gone there is nothing left to tell.

@@ -11,6 +11,12 @@ type Handlers = {
   [Name in keyof Methods]: (...args: Parameters<Methods[Name]>) => Promise<ReturnType<Methods[Name]>> | undefined;
 };
 
+interface ServerListeners {
+  onAgentGone(): void;
+  /** Before each is served. */
+  onRequest(): void;
+}
+
 const MOST_KEPT_NOTICES = 8;
 const BURST_RUNS = 100;
 
@@ -24,11 +30,11 @@ export class KeeperServer {
   /** Notices that came while no agent followed their run. */
   readonly #notices = new Map<string, string[]>();
   readonly #bursts = new BurstWatch(BURST_RUNS, handBackMemory);
-  readonly #onAgentGone: () => void;
+  readonly #listeners: ServerListeners;
 
-  constructor(host: LocalHost, onAgentGone: () => void) {
+  constructor(host: LocalHost, listeners: ServerListeners) {
     this.#host = host;
-    this.#onAgentGone = onAgentGone;
+    this.#listeners = listeners;
     host.onNotice((id, message) => {
       const follower = this.#followers.get(id);
       if (follower !== undefined) send(follower, { event: "notice", id, message });
@@ -63,6 +69,7 @@ export class KeeperServer {
   async #answer(socket: Socket, handlers: Handlers, { call, method, args }: Request): Promise<void> {
     try {
       if (!Object.hasOwn(handlers, method)) throw new Error(`the keeper has no method ${JSON.stringify(method)}`);
+      this.#listeners.onRequest();
       const handler = handlers[method] as (...args: readonly unknown[]) => unknown;
       send(socket, { call, result: await handler(...args) });
     } catch (error) {
@@ -79,7 +86,7 @@ export class KeeperServer {
       this.#agents.delete(agent);
       for (const [id, follower] of this.#followers) if (follower === agent) this.#followers.delete(id);
       sessions.killAllOf(agent);
-      this.#onAgentGone();
+      this.#listeners.onAgentGone();
     });
     return {
       start: async (task) => this.#follow(agent, task.id, await host.start(task)),

@@ -36,7 +36,7 @@ test.each([
   [PROTOCOL_VERSION, PROTOCOL_VERSION],
   [PROTOCOL_VERSION + 1, PROTOCOL_VERSION],
 ])("a newer keeper that is asked for version %i answers with %i", async (asked, answered) => {
-  const keeper = new KeeperServer(new LocalHost(), () => {});
+  const keeper = new KeeperServer(new LocalHost(), { onAgentGone() {}, onRequest() {} });
   const path = join(taskFolder().directory, "socket");
   const listener = createServer((socket) => keeper.accept(socket)).listen(path);
   const socket = connect(path);

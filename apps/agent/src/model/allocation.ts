@@ -16,8 +16,11 @@ export interface Allocation {
   readonly DeploymentID?: string;
   /** Outside a deployment, judge its health by the group's `migrate` block, as the servers need for a drain. */
   readonly judgeByMigrate?: boolean;
-  /** If that one is still stopping here, this one waits for it. */
+  /** It waits for these to end, here or on another node. */
   readonly PreviousAllocation?: string;
+  readonly PreemptedAllocations?: readonly string[] | null;
+  /** By the node's clock. `max_run_duration` counts from it. */
+  readonly createdAtMs?: number;
 }
 
 export interface AllocatedResources {

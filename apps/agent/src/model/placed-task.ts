@@ -20,8 +20,16 @@ export function placedTasks(allocation: Allocation): PlacedTask[] {
   const group = groupOf(allocation);
   const allocated = new Map(Object.entries(allocation.AllocatedResources.Tasks));
   return group.Tasks.map((task) => {
-    return { allocation, group, task, resources: allocated.get(task.Name) ?? requestedResources(task) };
+    const resources = withoutSecrets(allocated.get(task.Name) ?? requestedResources(task), task);
+    return { allocation, group, task, resources };
   });
+}
+
+/** Servers add `secrets` to both amounts, even to a `memory_max` of 0 or -1, which then looks like a tiny limit. */
+function withoutSecrets(allocated: AllocatedTaskResources, { Resources }: Task): AllocatedTaskResources {
+  const { MemoryMB, MemoryMaxMB, SecretsMB } = Resources;
+  if (!SecretsMB || allocated.Memory.MemoryMB !== MemoryMB + SecretsMB) return allocated;
+  return { ...allocated, Memory: { MemoryMB, MemoryMaxMB: allocated.Memory.MemoryMaxMB ? MemoryMaxMB : 0 } };
 }
 
 export function requestedResources({ Resources }: Task): AllocatedTaskResources {
@@ -29,4 +37,10 @@ export function requestedResources({ Resources }: Task): AllocatedTaskResources 
     Cpu: { CpuShares: Resources.CPU },
     Memory: { MemoryMB: Resources.MemoryMB, MemoryMaxMB: Resources.MemoryMaxMB },
   };
+}
+
+/** Whether its `local` folders and `alloc/data` pass to its successor. */
+export function keepsData(allocation: Allocation): boolean {
+  const { Sticky, Migrate } = groupOf(allocation).EphemeralDisk ?? {};
+  return Boolean(Sticky || Migrate);
 }

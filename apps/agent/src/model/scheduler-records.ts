@@ -52,7 +52,7 @@ export interface ScalingEvent {
   readonly EvalID: string;
 }
 
-export interface PlacedAllocation extends Allocation, Stamped {
+export interface PlacedAllocation extends Omit<Allocation, "createdAtMs">, Stamped {
   readonly NodeID: string;
   readonly EvalID: string;
   readonly DesiredDescription: string;

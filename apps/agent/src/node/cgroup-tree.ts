@@ -1,11 +1,12 @@
 import { migrateCgroups } from "@cgwarden/cgroups";
-import { CgroupError, formatCpuSet, UnfitHostError } from "@cgwarden/core";
+import { CgroupError, formatCpuSet, parseCpuSet, UnfitHostError } from "@cgwarden/core";
 import type { Fingerprint } from "@cgwarden/fingerprint";
 import type { AgentConfig, CgroupOptions } from "../config/agent-config.ts";
 import type { Enforcement } from "../runner/options.ts";
 import type { Log } from "../util/log.ts";
 import { openEnforcement } from "./enforcement.ts";
 import { configuredCores } from "./machine.ts";
+import { noteCores } from "./returning-cores.ts";
 
 /** Brings the tree to today's shape and cores, under whatever runs in it, and opens it. */
 export async function openTree(
@@ -28,6 +29,15 @@ export async function openTree(
   }
   const enforcement = await openEnforcement({ ...tree, cgroups: flags.cgroups, bestEffort: flags.bestEffort ?? false });
   if (!enforcement.cgroups) log.warn("no limit is enforced", { reason: enforcement.unavailable ?? "--no-cgroups" });
+  else {
+    const { reservableCores, reserved } = config.client;
+    const isWanted = (cpu: number): boolean =>
+      (!reservableCores || parseCpuSet(reservableCores).includes(cpu)) &&
+      !parseCpuSet(reserved.cores ?? "").includes(cpu);
+    await noteCores(enforcement.cgroups, isWanted).catch((error: unknown) =>
+      log.warn("cannot note the cores", { error }),
+    );
+  }
   return enforcement;
 }
 

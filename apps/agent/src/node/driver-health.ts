@@ -47,6 +47,9 @@ export class DriverHealth {
       await this.#probe(entry);
       if (watched.includes(entry)) void this.#watch(entry);
     });
+    context.host.stall?.changes.add(() => {
+      for (const entry of this.#entries) if (!watched.includes(entry)) void this.#probe(entry);
+    });
     await waitUpTo(context.clock, patienceMs, Promise.all(firsts));
     this.#isStarted = true;
     const statuses = Object.entries(this.#statuses);

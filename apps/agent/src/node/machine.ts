@@ -73,7 +73,7 @@ function measure(
   host: Fingerprint,
   cores: readonly number[],
 ): NodeResources {
-  const { cpuTotalComputeMHz, memoryTotalMB, networkInterface, minDynamicPort, maxDynamicPort, reserved } =
+  const { cpuTotalComputeMHz, memoryTotalMB, diskTotalMB, networkInterface, minDynamicPort, maxDynamicPort, reserved } =
     config.client;
   const cpuMHz = cpuTotalComputeMHz || host.cpu.totalMhz;
   const totalCores = host.cpu.cores.length;
@@ -82,7 +82,7 @@ function measure(
   return {
     cpuMHz,
     memoryMB: memoryTotalMB || Math.floor(host.memory.totalBytes / MIB),
-    diskMB: disk ? Math.floor((disk.bavail * disk.bsize) / MIB) : 0,
+    diskMB: diskTotalMB || (disk ? Math.floor((disk.blocks * disk.bsize) / MIB) : 0),
     totalCores,
     reservableCores: cores,
     ...chooseAddress(networkInterface, dev),

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { type Clock, systemClock } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import { mhzPerCore } from "../model/local-node.ts";
 import type { NodeContext } from "../ports/context.ts";
@@ -15,9 +14,11 @@ import { createNodeRunner } from "../runner/node-runner.ts";
 import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
+import { showTimesBy } from "../util/steady-clock.ts";
 import { DriverHealth } from "./driver-health.ts";
 import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
+import { keepTime, ofThisProcess, type Surroundings } from "./surroundings.ts";
 
 /** The caller opens these, and closes them after the node. */
 export interface NodeParts {
@@ -41,20 +42,6 @@ export interface NodeParts {
   readonly surroundings?: Surroundings;
 }
 
-export interface Surroundings {
-  readonly clock: Clock;
-  readonly random: () => number;
-  readonly env: Readonly<Record<string, string | undefined>>;
-  readonly isRoot: boolean;
-}
-
-const OF_THIS_PROCESS: Surroundings = {
-  clock: systemClock,
-  random: Math.random,
-  env: process.env,
-  isRoot: process.getuid?.() === 0,
-};
-
 const PROBE_PATIENCE_MS = 3000;
 
 /** The one wiring of a node, for `agent`, `run` and tests. Closing it leaves the tasks running. */
@@ -62,8 +49,11 @@ export async function startNode<Started extends Scheduling>(
   parts: NodeParts,
   openControlPlane: OpenControlPlane<Started>,
 ): Promise<NodeContext & Started> {
-  const { config, dev, enforcement, host, folders, store, log, onEvent, features = FEATURES } = parts;
-  const { clock, random, env: hostEnv, isRoot } = parts.surroundings ?? OF_THIS_PROCESS;
+  const { config, dev, enforcement, host, folders, log, onEvent, features = FEATURES } = parts;
+  const surroundings = parts.surroundings ?? ofThisProcess();
+  const { random, env: hostEnv, isRoot, bootId, birthOf } = surroundings;
+  const { clock, store } = keepTime(parts.store, surroundings);
+  showTimesBy(clock);
   const { machine, onOutput, probePatienceMs = PROBE_PATIENCE_MS } = parts;
   const { dataDir } = config;
   const warn = (message: string): void => log.warn(message);
@@ -72,7 +62,19 @@ export async function startNode<Started extends Scheduling>(
   const health = new DriverHealth(machine, features.drivers, featureContext, log);
   const { node } = health;
   const onNodeChange: NodeContext["onNodeChange"] = (listener) => health.changes.add(listener);
-  const context = { config, dev, dataDir, node, onNodeChange, cgroups: enforcement.cgroups, store, clock, log };
+  const problem = (): string | undefined => host.stall?.problem;
+  const context = {
+    config,
+    dev,
+    dataDir,
+    node,
+    onNodeChange,
+    problem,
+    cgroups: enforcement.cgroups,
+    store,
+    clock,
+    log,
+  };
   let runner: NodeRunner | undefined;
   const letGo = async (): Promise<void> => {
     health.close();
@@ -82,8 +84,9 @@ export async function startNode<Started extends Scheduling>(
     await health.start(probePatienceMs);
     const controlPlane = await openControlPlane(context);
     runner = createNodeRunner({
-      ...{ node, config, folders, enforcement, clock, random, hostEnv, warn },
-      features: new FeatureLoader(features, featureContext),
+      ...{ node, config, folders, enforcement, clock, random, hostEnv, warn, bootId, birthOf },
+      otherNodes: controlPlane.otherNodes,
+      features: new FeatureLoader(features, { ...featureContext, otherNodes: controlPlane.otherNodes }),
       mhzPerCore: mhzPerCore(node.resources),
       store: runnerStore(store),
     });

@@ -1,7 +1,8 @@
-import type { CgroupBackend, Clock, Release } from "@cgwarden/core";
+import type { CgroupBackend, Release } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { LocalNode } from "../model/local-node.ts";
 import type { Log } from "../util/log.ts";
+import type { NodeClock } from "../util/steady-clock.ts";
 import type { NodeRunner } from "./node-runner.ts";
 import type { Store } from "./store.ts";
 
@@ -14,10 +15,12 @@ export interface NodeContext {
   readonly node: LocalNode;
   /** Called when a driver's health or attributes have changed. */
   onNodeChange(listener: () => void): Release;
+  /** Why the node is not healthy, if it is not. */
+  problem(): string | undefined;
   readonly runner: NodeRunner;
   /** Absent with `--no-cgroups`. */
   readonly cgroups?: CgroupBackend | undefined;
   readonly store: Store;
-  readonly clock: Clock;
+  readonly clock: NodeClock;
   readonly log: Log;
 }

@@ -1,5 +1,6 @@
 import type { NodeContext } from "./context.ts";
 import type { NodeRunner } from "./node-runner.ts";
+import type { OtherNodes } from "./other-nodes.ts";
 import type { Scheduler, SchedulerState } from "./scheduler.ts";
 
 /** Reads what it needs of the store and the settings. It has no runner yet, and uses no network. */
@@ -9,6 +10,7 @@ export type OpenControlPlane<Started extends Scheduling = Scheduling> = (
 
 /** Where allocations come from: the local scheduler, or Nomad's servers. */
 export interface ControlPlane<Started extends Scheduling = Scheduling> {
+  readonly otherNodes?: OtherNodes;
   /**
    * Calls `runner.restore` once, with every allocation that it has stored, and from then on `apply` for each change
    * that is durable. It resolves once the tasks are taken up, whether or not a server answers.
@@ -21,6 +23,8 @@ export interface Scheduling {
   readonly state: SchedulerState;
   /** Absent when Nomad's servers place the work. */
   readonly scheduler?: Scheduler | undefined;
+  /** In a cluster: whether `token` lets another node fetch this allocation's data. */
+  mayFetchData?(allocationId: string, token: string): Promise<boolean>;
   /** Gives the runner nothing more. The tasks run on. */
   close(): Promise<void>;
 }

@@ -1,8 +1,9 @@
-import type { Clock } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { NodeIdentity } from "../model/node.ts";
+import type { NodeClock } from "../util/steady-clock.ts";
 import type { AllocationFolders } from "./folders.ts";
-import type { TaskHost } from "./task-host.ts";
+import type { OtherNodes } from "./other-nodes.ts";
+import type { Backlog, TaskHost } from "./task-host.ts";
 
 /** All that a driver or a hook has of the node. It does not tell who places the work. */
 export interface FeatureContext {
@@ -13,11 +14,13 @@ export interface FeatureContext {
   readonly host: TaskHost;
   readonly folders: AllocationFolders;
   readonly node: Pick<NodeIdentity, "ID" | "Name">;
+  /** Absent for a node on its own. */
+  readonly otherNodes?: OtherNodes | undefined;
   /** Private to the agent, and kept across its restarts. A feature may make a folder of its own name in it. */
   readonly stateDir: string;
-  readonly clock: Clock;
+  readonly clock: NodeClock;
   /** For a failure that no task is there to record. */
   warn(message: string): void;
   /** Wants a copy of the output that does not pass through `host`. */
-  readonly onOutput?: ((runId: string, stream: "stdout" | "stderr", bytes: Uint8Array) => void) | undefined;
+  readonly onOutput?: ((runId: string, stream: "stdout" | "stderr", bytes: Uint8Array) => Backlog) | undefined;
 }

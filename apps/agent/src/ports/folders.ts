@@ -1,3 +1,5 @@
+import type { Readable } from "node:stream";
+
 /** A rendered template. */
 export interface TaskFile {
   /** Relative to the allocation's folder, with no `..`. */
@@ -25,6 +27,13 @@ export interface AllocationFolders {
   /** Makes the shared folders and the task's own. */
   build(allocationId: string, folder: TaskFolder): Promise<void>;
   write(allocationId: string, folder: TaskFolder, files: readonly TaskFile[]): Promise<void>;
+  /**
+   * Moves `alloc/data` and each task's `local` from an ended allocation into this one, where it has none yet. A crash
+   * leaves each on one side or the other. False if that allocation has no folder.
+   */
+  inherit(allocationId: string, folders: readonly TaskFolder[], fromId: string): Promise<boolean>;
+  /** The same, from the tar archive of the allocation `fromId` of another node. */
+  unpack(allocationId: string, folders: readonly TaskFolder[], fromId: string, archive: Readable): Promise<void>;
   /** The task has ended: its secrets need no longer be mounted. */
   release(allocationId: string, folder: TaskFolder): Promise<void>;
   remove(allocationId: string): Promise<void>;

@@ -62,6 +62,18 @@ export interface AllocationScope {
   restart(reason: EventDraft): void;
 }
 
+/** What a hook of the whole allocation has. */
+export interface SharedScope extends AllocationScope {
+  taskFolders(): TaskFolder[];
+  /** Whether any of its tasks has had a process, under this agent or an earlier one. */
+  hasRun(): boolean;
+  /**
+   * This allocation, then in turn each predecessor on this node that was replaced before it ever ran. So the last one's
+   * predecessor has the data. The folders of all these stay until `prestart` has ended.
+   */
+  lineage(): Allocation[];
+}
+
 /** `signal` and `exec` reject while the task has no process. */
 export interface TaskScope extends AllocationScope, Pick<TaskProcess, "signal" | "exec"> {
   readonly task: Task;

@@ -26,6 +26,8 @@ export interface NodeRunner {
   readonly features: JobFeatures;
   /** Why this node cannot run `job` as written: a disabled driver, a limit that the host cannot enforce, and so on. */
   refusals(job: Job): string[];
+  /** Whether a successor has yet to take what it needs from this allocation's folder, which should then stay. */
+  isAwaited(id: string): boolean;
   /** Stops the allocation if need be, then removes its folder and its record. */
   collect(id: string): Promise<void>;
   /** Puts back each limit that someone else changed, and records an event for it. */
@@ -44,7 +46,7 @@ export interface RunningAllocation {
   readonly state: AllocationState;
   /** Holds `alloc/logs/<task>.<stdout|stderr>.<n>` and a folder per task. */
   readonly directory: string;
-  /** With no `task`, each running task. `signal` is as typed: `HUP` or `SIGHUP`. */
+  /** With no `task`, each running task. `signal` is as typed: `HUP` or `SIGHUP`, or empty for SIGINT. */
   signal(signal: string, task?: string): Promise<void>;
   /** With no `task`, each running task; with `allTasks`, finished lifecycle hooks run again too. */
   restart(options: { readonly task?: string; readonly allTasks?: boolean }): Promise<void>;

@@ -3,6 +3,8 @@ import type { Membership, Release, Stats } from "@cgwarden/core";
 
 /** The parent of all tasks: the keeper for the agent, this process for `run`. */
 export interface TaskHost {
+  /** For a host in another process: why it can start nothing for now, if so. */
+  readonly stall?: { readonly problem: string | undefined; readonly changes: { add(listener: () => void): Release } };
   /**
    * Starts one run of a task. It rejects with the reason when the program cannot start (a missing command, an unknown
    * user). An `id` that the host knows already gives that run, never a second one.
@@ -50,6 +52,9 @@ export interface LogFiles {
   readonly maxFiles: number;
   readonly maxFileBytes: number;
 }
+
+/** From a reader of output that is behind: resolves once it can take more. */
+export type Backlog = Promise<void> | undefined;
 
 /** What the `exec` driver adds. */
 export interface Isolation {

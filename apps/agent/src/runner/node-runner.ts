@@ -1,16 +1,17 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Allocation, allPorts } from "../model/allocation.ts";
+import type { Allocation } from "../model/allocation.ts";
 import { nodeResolver } from "../model/node.ts";
 import { cgroupNameOfRun } from "../model/task-names.ts";
 import type { NodeRunner } from "../ports/node-runner.ts";
 import { Listeners } from "../util/listeners.ts";
 import { createPacer, createQueue } from "../util/waiting.ts";
-import { type AllocationListener, AllocationRunner } from "./allocation/allocation-runner.ts";
+import { type AllocationOwner, AllocationRunner } from "./allocation/allocation-runner.ts";
 import type { RunnerContext, RunnerOptions } from "./options.ts";
 import { groupRefusals } from "./refusals.ts";
 import type { AllocationRecord } from "./state/record.ts";
 import { events } from "./state/task-events.ts";
+import { Succession } from "./succession.ts";
 import { inheritedEnvironment } from "./task/task-environment.ts";
 
 const STARTS_AT_ONCE = 4;
@@ -30,10 +31,11 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
   };
   const runners = new Map<string, AllocationRunner>();
   const pace = createPacer(BEGINS_PER_TURN);
-  const leaving = new Set<AllocationRunner>();
-  const stateListeners = new Listeners<Parameters<AllocationListener["onState"]>>();
-  const eventListeners = new Listeners<Parameters<AllocationListener["onEvent"]>>();
-  const listener: AllocationListener = {
+  const succession = new Succession(context, runners);
+  const stateListeners = new Listeners<Parameters<AllocationOwner["onState"]>>();
+  const eventListeners = new Listeners<Parameters<AllocationOwner["onEvent"]>>();
+  const owner: AllocationOwner = {
+    lineageOf: (allocation) => succession.lineageOf(allocation),
     onState: (...change) => stateListeners.notify(...change),
     onEvent: (...event) => eventListeners.notify(...event),
   };
@@ -47,22 +49,15 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
   });
 
   function add(allocation: Allocation, stored?: AllocationRecord): AllocationRunner {
-    const runner = new AllocationRunner(context, allocation, listener, stored);
+    const runner = new AllocationRunner(context, allocation, owner, stored);
     runners.set(allocation.ID, runner);
+    succession.noteAdded(runner);
     return runner;
   }
 
-  function noteIfLeaving(runner: AllocationRunner): void {
-    if (!runner.isLeaving || leaving.has(runner)) return;
-    leaving.add(runner);
-    void runner.ended.then(() => leaving.delete(runner));
-  }
-
-  /** Nomad's servers hand out a stopped allocation's cores and ports before it has let go of them. */
   function begin(runner: AllocationRunner): void {
-    const inTheWay = runner.allocation.DesiredStatus === "run" ? [...leaving] : [];
-    runner.begin(inTheWay.filter((old) => mustWaitFor(runner.allocation, old.allocation)).map((old) => old.ended));
-    noteIfLeaving(runner);
+    runner.begin(succession.inTheWayOf(runner));
+    succession.noteIfLeaving(runner);
   }
 
   return {
@@ -84,7 +79,7 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
         return pace(() => begin(added));
       }
       runner.update(allocation);
-      noteIfLeaving(runner);
+      succession.noteIfLeaving(runner);
     },
     get: (id) => runners.get(id),
     list: () => [...runners.values()],
@@ -92,11 +87,12 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
     onEvent: (notify) => eventListeners.add(notify),
     features: features.supported,
     refusals: (job) => [...new Set(job.TaskGroups.flatMap((group) => groupRefusals(context, job, group)))],
+    isAwaited: (id) => succession.isAwaited(id),
     async collect(id) {
       const runner = runners.get(id);
       if (runner) {
         runner.stop();
-        noteIfLeaving(runner);
+        succession.noteIfLeaving(runner);
         await runner.ended;
         await runner.close();
       }
@@ -126,14 +122,4 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
       await features.close();
     },
   };
-}
-
-function mustWaitFor(next: Allocation, old: Allocation): boolean {
-  const taken = new Set(exclusiveClaims(old));
-  return next.PreviousAllocation === old.ID || exclusiveClaims(next).some((claim) => taken.has(claim));
-}
-
-function exclusiveClaims({ AllocatedResources: resources }: Allocation): string[] {
-  const cores = Object.values(resources.Tasks).flatMap(({ Cpu }) => Cpu.ReservedCores ?? []);
-  return [...cores.map((core) => `core ${core}`), ...allPorts(resources).map(({ Value }) => `port ${Value}`)];
 }

@@ -1,11 +1,12 @@
-import type { CgroupBackend, Clock } from "@cgwarden/core";
+import type { CgroupBackend } from "@cgwarden/core";
 import type { Resolver } from "@cgwarden/jobspec";
 import type { NodeIdentity } from "../model/node.ts";
 import type { FeatureContext } from "../ports/feature-context.ts";
 import type { RunnerStore } from "../ports/node-runner.ts";
+import type { NodeClock } from "../util/steady-clock.ts";
 import type { FeatureLoader } from "./feature-loader.ts";
 
-export interface RunnerOptions extends Pick<FeatureContext, "config" | "folders"> {
+export interface RunnerOptions extends Pick<FeatureContext, "config" | "folders" | "otherNodes"> {
   readonly node: NodeIdentity;
   /** What a task's `cpu` is measured against. */
   readonly mhzPerCore: number;
@@ -13,7 +14,10 @@ export interface RunnerOptions extends Pick<FeatureContext, "config" | "folders"
   /** The runner closes it when it detaches. */
   readonly features: FeatureLoader;
   readonly store: RunnerStore;
-  readonly clock: Clock;
+  readonly clock: NodeClock;
+  readonly bootId: string;
+  /** When a live process started. With its pid, that names it within one boot. */
+  birthOf(pid: number): number | undefined;
   /** From 0 up to 1, for the jitter of restarts. */
   readonly random: () => number;
   /** The agent's own environment, which tasks inherit. */

@@ -1,4 +1,5 @@
 import { findUnsupported, type Job, type Task, type TaskGroup } from "@cgwarden/jobspec";
+import { deniedUsers, describeDenied, isSameUser } from "../model/denied-users.ts";
 import { messageOf } from "../model/errors.ts";
 import { type LimitSettings, withoutReferences } from "../model/limit-settings.ts";
 import { requestedResources } from "../model/placed-task.ts";
@@ -21,7 +22,12 @@ function taskRefusals(context: RunnerContext, task: Task): string[] {
   try {
     const driver = context.features.driverEntry(task);
     const config = driver.readConfig(task);
-    return [...driver.refusals(task, config, context.features.context), ...limitRefusals(context, task, config)];
+    const isDenied = deniedUsers(task, context.config.client).some((user) => isSameUser(user, task.User));
+    return [
+      ...(isDenied ? [describeDenied(task.User)] : []),
+      ...driver.refusals(task, config, context.features.context),
+      ...limitRefusals(context, task, config),
+    ];
   } catch (error) {
     return [messageOf(error)];
   }

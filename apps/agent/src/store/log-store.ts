@@ -68,7 +68,7 @@ export class LogStore implements Store {
         const line = encodeLine(name, JSON.stringify(value) ?? "", index === changes.length - 1);
         return { name, line, isRemoval: value === undefined };
       });
-      const isRoutine = changes.every(({ table, value }) => table === "runner" && value !== undefined);
+      const isRoutine = changes.some(({ table, value }) => table === "runner" && value !== undefined);
       this.#bursts.count(rows.length);
       if (this.#queue.push({ rows, leavesBytes: isRoutine ? HEADROOM_BYTES / 2 : 0, resolve, reject }) === 1)
         void this.#turns.run(() => this.#commit());

@@ -4,10 +4,6 @@ import type { Release } from "@cgwarden/core";
 export class Listeners<Args extends readonly unknown[]> {
   readonly #callbacks = new Set<(...args: Args) => void>();
 
-  get isEmpty(): boolean {
-    return this.#callbacks.size === 0;
-  }
-
   add(callback: (...args: Args) => void): Release {
     this.#callbacks.add(callback);
     return () => void this.#callbacks.delete(callback);

@@ -3,7 +3,7 @@ import type { AllocatedResources, AllocatedTaskResources, Allocation, ClientStat
 import type { NodeIdentity } from "../model/node.ts";
 import type { PlacedAllocation } from "../model/scheduler-records.ts";
 import { mapValues, type WireStamps, wireStamps } from "./stamps.ts";
-import { toNanoseconds, toWireTaskStates, type WireTaskState } from "./tasks.ts";
+import { toDate, toNanoseconds, toWireTaskStates, toWireTime, type WireTaskState } from "./tasks.ts";
 
 export interface AllocationStub
   extends WireStamps,
@@ -17,7 +17,11 @@ export interface AllocationStub
   readonly ClientStatus: ClientStatus;
   readonly ClientDescription: string;
   readonly TaskStates: Readonly<Record<string, WireTaskState>> | null;
-  readonly DeploymentStatus: { readonly Healthy: boolean; readonly Timestamp: Date; readonly Canary: false } | null;
+  readonly DeploymentStatus: {
+    readonly Healthy: boolean;
+    readonly Timestamp: Date | null;
+    readonly Canary: false;
+  } | null;
   readonly RescheduleTracker: object | null;
   readonly FollowupEvalID: string;
   readonly NextAllocation: string;
@@ -43,7 +47,7 @@ export function allocationStub(
   const { state, reschedules } = allocation;
   const health = state.health?.deploymentId === allocation.DeploymentID ? state.health : undefined;
   const Events = reschedules.map(({ atMs, delayMs, PrevAllocID }) => ({
-    RescheduleTime: toNanoseconds(atMs),
+    RescheduleTime: toWireTime(atMs),
     Delay: toNanoseconds(delayMs),
     PrevAllocID,
     PrevNodeID: node.ID,
@@ -65,7 +69,7 @@ export function allocationStub(
     ClientStatus: state.ClientStatus,
     ClientDescription: state.ClientDescription,
     TaskStates: parts.taskStates ? toWireTaskStates(state.TaskStates) : null,
-    DeploymentStatus: health ? { Healthy: health.healthy, Timestamp: new Date(health.atMs), Canary: false } : null,
+    DeploymentStatus: health ? { Healthy: health.healthy, Timestamp: toDate(health.atMs), Canary: false } : null,
     RescheduleTracker: Events.length > 0 ? { Events } : null,
     FollowupEvalID: allocation.FollowupEvalID ?? "",
     NextAllocation: allocation.NextAllocation ?? "",

@@ -1,6 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { JobSummary, PlacedAllocation, ScalingEvent } from "../model/scheduler-records.ts";
-import { toNanoseconds } from "./tasks.ts";
+import { toWireTime } from "./tasks.ts";
 
 export interface JobStub extends Pick<Job, (typeof STUB_FIELDS)[number]> {
   readonly JobSummary: JobSummary | null;
@@ -56,7 +56,7 @@ export function scaleStatus(
       Unhealthy: states.filter((state) => state.health?.healthy === false).length,
       Events: events
         .filter((event) => event.group === group.Name)
-        .map(({ group: _, atMs, ...event }) => ({ ...event, Time: toNanoseconds(atMs), Error: false })),
+        .map(({ group: _, atMs, ...event }) => ({ ...event, Time: toWireTime(atMs), Error: false })),
     };
     return [group.Name, status];
   });

@@ -1,5 +1,6 @@
 import type { Deployment, Evaluation, GroupDeployment, PlacementFailure } from "../model/scheduler-records.ts";
 import { mapValues, type WireStamps, wireStamps } from "./stamps.ts";
+import { toDate } from "./tasks.ts";
 
 type Unstamped<T> = Omit<T, "createdAtMs" | "modifiedAtMs"> & WireStamps;
 
@@ -22,7 +23,7 @@ export function wireEvaluation(evaluation: Evaluation): WireEvaluation {
     BlockedEval: "",
     ...fields,
     ...wireStamps(evaluation),
-    WaitUntil: waitUntilMs ? new Date(waitUntilMs) : null,
+    WaitUntil: toDate(waitUntilMs || undefined),
     FailedTGAllocs: wireFailures(evaluation.FailedTGAllocs),
   };
 }
@@ -39,7 +40,7 @@ export function wireDeployment(deployment: Deployment): WireDeployment {
     ...wireStamps(deployment),
     TaskGroups: mapValues(deployment.TaskGroups, ({ requireProgressByMs, ...group }) => ({
       ...group,
-      RequireProgressBy: requireProgressByMs ? new Date(requireProgressByMs) : null,
+      RequireProgressBy: toDate(requireProgressByMs || undefined),
     })),
   };
 }

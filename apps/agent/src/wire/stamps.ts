@@ -1,5 +1,5 @@
 import type { Stamped } from "../model/scheduler-records.ts";
-import { toNanoseconds } from "./tasks.ts";
+import { toWireTime } from "./tasks.ts";
 
 export interface WireStamps {
   readonly CreateIndex: number;
@@ -12,8 +12,8 @@ export function wireStamps(record: Stamped): WireStamps {
   return {
     CreateIndex: record.CreateIndex,
     ModifyIndex: record.ModifyIndex,
-    CreateTime: toNanoseconds(record.createdAtMs),
-    ModifyTime: toNanoseconds(record.modifiedAtMs),
+    CreateTime: toWireTime(record.createdAtMs),
+    ModifyTime: toWireTime(record.modifiedAtMs),
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Limits, Stats } from "@cgwarden/core";
+import { placedTasks } from "../model/placed-task.ts";
 import { MIB } from "../model/units.ts";
 import type { AllocationUsage, Rates } from "../model/usage.ts";
 import type { RunningAllocation } from "../ports/node-runner.ts";
-import { tasksOf } from "./tasks.ts";
 
 /** What Nomad's routes have no place for. What the host cannot tell is absent. */
 export interface TaskReport {
@@ -30,9 +30,8 @@ interface OomCounts {
 
 export function taskReports(running: RunningAllocation, usage: AllocationUsage, ooms: OomCounts): TaskReport[] {
   const { allocation, state } = running;
-  return tasksOf(allocation).map(({ Name: task }) => {
-    const { Cpu, Memory } = allocation.AllocatedResources.Tasks[task] ?? {};
-    const limitMB = Memory?.MemoryMaxMB || Memory?.MemoryMB || -1;
+  return placedTasks(allocation).map(({ task: { Name: task }, resources: { Cpu, Memory } }) => {
+    const limitMB = Memory.MemoryMaxMB || Memory.MemoryMB;
     const { stats = {}, rates = {} } = usage[task] ?? {};
     return {
       allocationId: allocation.ID,
@@ -43,8 +42,8 @@ export function taskReports(running: RunningAllocation, usage: AllocationUsage, 
       state: state.TaskStates[task]?.State ?? "pending",
       restarts: state.TaskStates[task]?.Restarts ?? 0,
       oomKills: Math.max(ooms.count(running, task), stats.memory?.oomKills ?? 0),
-      cpuMHz: Cpu?.CpuShares ?? 0,
-      memoryBytes: (Memory?.MemoryMB ?? 0) * MIB,
+      cpuMHz: Cpu.CpuShares,
+      memoryBytes: Memory.MemoryMB * MIB,
       memoryLimitBytes: limitMB > 0 ? limitMB * MIB : undefined,
       stats,
       rates,

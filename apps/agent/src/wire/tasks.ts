@@ -1,6 +1,7 @@
 import type { Task } from "@cgwarden/jobspec";
 import { AccessError } from "../model/access-error.ts";
 import type { Allocation, TaskEvent, TaskState } from "../model/allocation.ts";
+import { wallTime } from "../util/steady-clock.ts";
 
 export function tasksOf(allocation: Pick<Allocation, "Job" | "TaskGroup">): readonly Task[] {
   return allocation.Job.TaskGroups.find((group) => group.Name === allocation.TaskGroup)?.Tasks ?? [];
@@ -40,6 +41,11 @@ export function toNanoseconds(milliseconds: number): number {
   return Math.round(milliseconds * 1e6);
 }
 
+/** For a time of the node's clock, as is `toDate`. */
+export function toWireTime(atMs: number): number {
+  return toNanoseconds(wallTime(atMs));
+}
+
 export function toWireTaskStates(states: Readonly<Record<string, TaskState>>): Record<string, WireTaskState> {
   return Object.fromEntries(Object.entries(states).map(([name, state]) => [name, toWireTaskState(state)]));
 }
@@ -59,7 +65,7 @@ function toWireTaskState(state: TaskState): WireTaskState {
 function toWireEvent(event: TaskEvent): WireTaskEvent {
   return {
     Type: event.Type,
-    Time: toNanoseconds(event.atMs),
+    Time: toWireTime(event.atMs),
     DisplayMessage: event.DisplayMessage,
     // Nomad's servers rebuild a missing display message from this one.
     Message: event.DisplayMessage,
@@ -70,6 +76,6 @@ function toWireEvent(event: TaskEvent): WireTaskEvent {
   };
 }
 
-function toDate(milliseconds: number | undefined): Date | null {
-  return milliseconds === undefined ? null : new Date(milliseconds);
+export function toDate(atMs: number | undefined): Date | null {
+  return atMs === undefined ? null : new Date(wallTime(atMs));
 }

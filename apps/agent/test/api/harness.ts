@@ -4,7 +4,6 @@ import { type IncomingHttpHeaders, request } from "node:http";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { systemClock } from "@cgwarden/core";
 import { onTestFinished, vi } from "vitest";
 import { createFolders } from "../../src/allocdir/disk-folders.ts";
 import { API_LIMITS, type ApiLimits } from "../../src/api/limits.ts";
@@ -15,6 +14,7 @@ import { openLocal } from "../../src/control/local/control-plane.ts";
 import { LocalHost } from "../../src/keeper/host/local-host.ts";
 import { describeMachine } from "../../src/node/machine.ts";
 import { startNode } from "../../src/node/start-node.ts";
+import { ofThisProcess } from "../../src/node/surroundings.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
 
 export interface Reply {
@@ -50,7 +50,7 @@ export async function startTestAgent(options: AgentOptions = {}) {
   async function call(route: string, body?: unknown, headers: object = { "X-Nomad-Token": token }): Promise<Reply> {
     const [method, path] = route.split(" ");
     const sent = request({
-      host: "127.0.0.1",
+      host: new URL(api.url).hostname,
       port,
       method,
       path: `/v1/${path}`,
@@ -110,7 +110,7 @@ async function assemble(overrides: Partial<AgentConfig> = {}): Promise<ServedNod
     machine: await describeMachine({ id, config, dev: true, directory: dataDir }),
     folders: createFolders(join(dataDir, "alloc"), host),
     log: { debug() {}, info() {}, warn() {}, error: console.error },
-    surroundings: { clock: systemClock, random: () => 0, env: { PATH: process.env.PATH }, isRoot: false },
+    surroundings: { ...ofThisProcess(), random: () => 0, env: { PATH: process.env.PATH }, isRoot: false },
   };
   const node = await startNode(parts, openLocal);
   onTestFinished(async () => {

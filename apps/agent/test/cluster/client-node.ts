@@ -29,7 +29,7 @@ export class ClientNode {
 
   async start(): Promise<Running> {
     const { config = "", env, cgroups } = this.#options;
-    const [port] = await freePorts(1);
+    const port = new URL(this.http || `http://127.0.0.1:${(await freePorts(1))[0]}`).port;
     this.http = `http://127.0.0.1:${port}`;
     const path = join(this.folder, "client.hcl");
     writeFileSync(

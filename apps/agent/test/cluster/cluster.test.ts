@@ -215,3 +215,27 @@ test("the node registers again, as ready, when a driver's health changes", async
   await engine.start();
   await eventually(() => registered().slice(1)).toEqual([["ready", true]]);
 });
+
+test.each(["complete", "lost", "unknown"])(
+  "a replacement waits until its predecessor elsewhere is %s",
+  async (ClientStatus) => {
+    const { state, node } = await runningOne();
+    state.elsewhere.set("far", { ClientStatus: "running" });
+    state.put(service("b", { PreviousAllocation: "far" }, "ephemeral_disk { sticky = true }"));
+    const events = () => state.allocations.get("b").TaskStates?.t.Events.map(({ Type }) => Type);
+    await eventually(events).toEqual(["Received", "Waiting"]);
+    expect(node.alive()).toBe(1);
+    state.elsewhere.set("far", { ClientStatus });
+    state.remove("nothing");
+    await eventually(events).toEqual(["Received", "Waiting", "Data Not Kept", "Task Setup", "Started"]);
+  },
+);
+
+test("allocations that together are too large for one reply are fetched one by one", async () => {
+  const { state } = await runningOne();
+  const ids = ["b", "c", "d"];
+  state.overrides["Alloc.GetAllocs"] = ({ AllocIDs }) =>
+    AllocIDs.length > 1 ? Promise.reject(new Error("too large")) : undefined;
+  for (const id of ids) state.put(service(id, {}, `meta { text = "${"x".repeat(300_000)}" }`));
+  await eventually(() => ids.map(state.statusOf)).toEqual(ids.map(() => "running"));
+});

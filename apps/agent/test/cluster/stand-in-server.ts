@@ -19,6 +19,10 @@ export async function standInServer(state = newState()) {
       return { Index: state.index, Allocs: Object.fromEntries(listed) };
     },
     "Alloc.GetAllocs": ({ AllocIDs }) => ({ Allocs: AllocIDs.map((id) => state.allocations.get(id)) }),
+    async "Alloc.GetAlloc"({ AllocID, MinQueryIndex = 0 }) {
+      while (state.index <= MinQueryIndex) await once(state.changes, "change");
+      return { Index: state.index, Alloc: state.elsewhere.get(AllocID) };
+    },
     "Node.UpdateAlloc"({ Alloc }) {
       for (const report of Alloc) Object.assign(state.allocations.get(report.ID) ?? {}, report);
       return {};
@@ -55,6 +59,8 @@ function newState() {
   const state = {
     index: 1,
     allocations: new Map(),
+    /** The allocations of other nodes. */
+    elsewhere: new Map(),
     advertised: [],
     calls: [],
     overrides: {},

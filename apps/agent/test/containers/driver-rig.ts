@@ -28,7 +28,13 @@ export function driverRig({ name = "docker", endpoint, directory, image, plugin:
     const defaults = defaultAgentConfig[name];
     const settings = { ...defaults, endpoint, ...common, ...plugin, gc: { ...defaults.gc, ...plugin.gc } };
     const warn = (message) => warnings.push(message);
-    return { config: { [name]: settings }, node: NODE, stateDir: directory, clock: systemClock, warn };
+    return {
+      config: { [name]: settings },
+      node: NODE,
+      stateDir: directory,
+      clock: { ...systemClock, wallTime: (atMs) => atMs },
+      warn,
+    };
   };
   return {
     ...{ entry, notices, warnings, taskDirectory, contextOf, containerName: `t-${ID}` },

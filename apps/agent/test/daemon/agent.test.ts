@@ -5,7 +5,8 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { freePorts } from "@cgwarden/vm/host";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { startAgent } from "../../src/daemon/agent.ts";
 import { createLog } from "../../src/util/log.ts";
@@ -24,7 +25,7 @@ function client({ address, token_file }) {
   return async (path, method = "GET", body = undefined) => {
     const headers = { "X-Nomad-Token": readFileSync(token_file, "utf8").trim() };
     const response = await fetch(`${address}/v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
-    if (!response.ok) throw new Error(await response.text());
+    if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
     return response.json();
   };
 }
@@ -113,11 +114,11 @@ test("an agent whose port is taken lets go of its folder", async () => {
   expect((await start({ dataDir })).ready.data_dir).toContain("cgwarden agent");
 });
 
-// Never regenerate the fixture: a new format adds a file beside it.
-test("a data folder written in format 1 opens, with its jobs, history and events", async () => {
+// Never regenerate a fixture: a new format adds a file beside them.
+test.each([1, 2])("a data folder written in format %i opens, with its jobs, history and events", async (format) => {
   const dataDir = folder();
   mkdirSync(join(dataDir, "client"));
-  const fixture = readFileSync(join(import.meta.dirname, "format-1.mdb.gz"));
+  const fixture = readFileSync(join(import.meta.dirname, `format-${format}.mdb.gz`));
   writeFileSync(join(dataDir, "client/cgwarden.mdb"), gunzipSync(fixture));
   const { call } = await start({ dataDir, client: { ...defaultAgentConfig.client, gcIntervalMs: 1e9 } }, true);
 
@@ -136,4 +137,53 @@ test("a data folder written in format 1 opens, with its jobs, history and events
   expect(report.TaskStates.t.Events.find(({ Type }) => Type === "Terminated").Details.exit_code).toBe("42");
   const web = async () => (await call("job/web/allocations"))[0].TaskStates.t;
   await expect.poll(web, patiently).toMatchObject({ State: "running", Restarts: 1 });
+});
+
+test("a task is not started twice after the keeper's folder was removed while no agent ran", async () => {
+  const dataDir = folder();
+  const first = await start({ dataDir });
+  const pids = await runSleeper(first.call, dataDir);
+  await first.close();
+  rmSync(join(dataDir, "client/keeper"), { recursive: true });
+  const second = await start({ dataDir });
+  await second.call("job/sleeper", "DELETE");
+  await expect.poll(async () => (await second.call("allocations"))[0].ClientStatus, patiently).toBe("complete");
+  expect(pids().map((pid) => existsSync(`/proc/${pid}`))).toEqual([false]);
+});
+
+/** The built agent under a shell that has run `prelude`. */
+async function spawnAgent(prelude) {
+  const directory = folder();
+  const [port] = await freePorts(1);
+  writeFileSync(join(directory, "agent.hcl"), `ports {\n http = ${port}\n}\n`);
+  const argv = [process.execPath, inject("cli"), "agent", "-dev", "--no-cgroups", "--log-json", "--config", directory];
+  const child = spawn("sh", ["-c", `${prelude}; exec "$@"`, "sh", ...argv]);
+  onTestFinished(() => child.kill() && once(child, "exit"));
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  await expect.poll(() => output, patiently).toMatch(/agent ready.*\n/);
+  const ready = JSON.parse(/.*agent ready.*/.exec(output)[0]);
+  return { child, directory, dataDir: ready.data_dir, call: client(ready), output: () => output };
+}
+
+test("SIGUSR1 opens no debugger in the agent or the keeper, and a strict umask closes no way of a task's", async () => {
+  const { child, directory, dataDir, call, output } = await spawnAgent("umask 077");
+  const [pid] = (await runSleeper(call, directory))();
+  const keeper = Number(/^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+  for (const each of [child.pid, keeper]) process.kill(each, "SIGUSR1");
+  const [{ ID }] = await call("allocations");
+  const paths = ["", "alloc", `alloc/${ID}/alloc/logs/t.stdout.0`, "client"];
+  expect(paths.map((path) => statSync(join(dataDir, path)).mode & 0o777)).toEqual([0o711, 0o711, 0o644, 0o700]);
+  await call("job/sleeper", "DELETE");
+  await expect.poll(async () => (await call("allocations"))[0].ClientStatus, patiently).toBe("complete");
+  expect(output() + readFileSync(join(dataDir, "client/keeper/keeper.log"))).not.toMatch(/debugger|inspector/i);
+});
+
+test("a write that the store cannot make answers 500, and the agent serves on", async () => {
+  const { call } = await spawnAgent("ulimit -f 7000");
+  const Tasks = [{ Name: "t", Driver: "raw_exec", Config: { command: "true" } }];
+  const jobOf = (ID, text) => ({ Job: { ID, Meta: { text }, TaskGroups: [{ Name: "g", Count: 0, Tasks }] } });
+  await expect(call("jobs", "PUT", jobOf("large", "x".repeat(4e6)))).rejects.toThrow(/^500 Cannot write to the store/);
+  await call("jobs", "PUT", jobOf("small", ""));
+  expect((await call("jobs")).map(({ ID }) => ID)).toEqual(["small"]);
 });

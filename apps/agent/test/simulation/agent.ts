@@ -1,5 +1,5 @@
 import { migrateCgroups, openCgroups } from "@cgwarden/cgroups";
-import { type CgroupBackend, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
+import { type CgroupBackend, type Clock, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
 import type { FakeClient } from "@cgwarden/fake-fs";
 import { openLocal } from "../../src/control/local/control-plane.ts";
 import { testNode } from "../../src/control/local/test/harness.ts";
@@ -16,12 +16,16 @@ import { featuresWithHooks } from "./hooks.ts";
 import { checkEvent, checkStart } from "./invariants.ts";
 import { PARENT, type World } from "./world.ts";
 
+/** A virtual clock does not wait for an `import()`. */
+await import("../../src/hooks/sticky-disk/hook.ts");
+
 const never = (): Promise<never> => new Promise(() => {});
 
 export interface Parts {
   readonly cgroups: CgroupBackend;
   readonly runner: NodeRunner;
   readonly scheduler: Scheduler;
+  readonly clock: Clock;
   close(): Promise<void>;
 }
 
@@ -107,7 +111,12 @@ export class Agent {
       onEvent: ({ ID }, task, { Type, DisplayMessage }) => {
         if (this.alive) checkEvent(world, `${ID.slice(0, 8)}.${task} ${Type}: ${DisplayMessage}`);
       },
-      surroundings: { clock, random, env: {}, isRoot: true },
+      surroundings: {
+        clock: { after: clock.after, now: () => clock.now() + world.clockOffsetMs },
+        monotonic: () => clock.now(),
+        bootId: `${world.boots}`,
+        ...{ birthOf: () => undefined, random, env: {}, isRoot: true },
+      },
     };
     const node = await startNode(parts, async (context) => {
       const local = await openLocal(context, { random, newId });
@@ -162,12 +171,24 @@ export class Agent {
     return { ...ports, files: { ...ports.files, writeBlocking } };
   }
 
-  #onDisk(effect: () => Promise<void>): Promise<void> {
-    return this.#outside(() =>
-      this.#world.diskFull
-        ? Promise.reject(Object.assign(new Error("the disk is full"), { code: "ENOSPC" }))
-        : effect(),
-    );
+  #onDisk<T>(effect: () => Promise<T>): Promise<T> {
+    const world = this.#world;
+    return this.#outside(() => {
+      const isFaulty = world.failingWrites > 0 && world.dice.oneIn(2);
+      if (isFaulty) world.failingWrites--;
+      const code = world.diskFull ? "ENOSPC" : isFaulty && "EIO";
+      return code ? Promise.reject(Object.assign(new Error(`the disk says ${code}`), { code })) : effect();
+    });
+  }
+
+  /** A stopped keeper takes its requests up when it is resumed, whether or not their sender still lives. */
+  #atKeeper<T>(effect: () => Promise<T>): Promise<T> {
+    const world = this.#world;
+    const { keeper } = world;
+    return this.#outside(async () => {
+      if (world.keeperStall) await world.keeperStall.promise;
+      return world.keeper === keeper ? effect() : never();
+    });
   }
 
   #store(): Store {
@@ -188,7 +209,8 @@ export class Agent {
     return {
       ...folders,
       build: (...args) => this.#onDisk(() => folders.build(...args)),
-      write: (...args) => this.#outside(() => folders.write(...args)),
+      write: (...args) => this.#onDisk(() => folders.write(...args)),
+      inherit: (...args) => this.#onDisk(() => folders.inherit(...args)),
       remove: (id) => this.#outside(() => folders.remove(id)),
     };
   }
@@ -198,9 +220,13 @@ export class Agent {
     const { keeper } = world;
     const remote = (process: TaskProcess): TaskProcess => ({
       ...process,
-      exited: process.exited.then((exit) => this.#delay().then(() => exit)),
-      signal: (signal) => this.#outside(() => process.signal(signal)),
-      acknowledge: () => this.#outside(() => process.acknowledge()),
+      exited: process.exited.then((exit) =>
+        Promise.resolve(world.keeperStall?.promise)
+          .then(() => this.#delay())
+          .then(() => exit),
+      ),
+      signal: (signal) => this.#atKeeper(() => process.signal(signal)),
+      acknowledge: () => this.#atKeeper(() => process.acknowledge()),
       flushLogs: () => this.#delay(),
     });
     const start = async (launch: TaskLaunch): Promise<TaskProcess> => {
@@ -211,9 +237,9 @@ export class Agent {
     };
     return {
       ...keeper,
-      start: (launch) => this.#outside(() => start(launch)),
-      recover: (...args) => this.#outside(() => keeper.recover(...args)).then((process) => process && remote(process)),
-      retain: (ids) => this.#outside(() => keeper.retain(ids)),
+      start: (launch) => this.#atKeeper(() => start(launch)),
+      recover: (...args) => this.#atKeeper(() => keeper.recover(...args)).then((process) => process && remote(process)),
+      retain: (ids) => this.#atKeeper(() => keeper.retain(ids)),
     };
   }
 }

@@ -1,6 +1,7 @@
 // What can happen in one step of a history.
 import { openCgroups } from "@cgwarden/cgroups";
 import { messageOf } from "../../src/model/errors.ts";
+import { Latch } from "../../src/util/latch.ts";
 import { Agent, type Parts, upkeep } from "./agent.ts";
 import { groupName } from "./invariants.ts";
 import { describeJob, type JobSketch, randomJob, toJob, withOtherLimits } from "./jobs.ts";
@@ -8,6 +9,7 @@ import { type Member, PARENT, type World } from "./world.ts";
 
 type Event = (world: World) => void | Promise<void>;
 
+const DAY_MS = 86_400_000;
 const JOB_IDS = ["web", "db", "batch"];
 const refOf = (JobID: string) => ({ Namespace: "default", JobID });
 
@@ -145,6 +147,29 @@ const crashWithKeeper: Event = (world) => {
 const reboot: Event = (world) => {
   world.note("> reboot");
   world.reboot();
+  // A host with no battery for its clock.
+  if (world.dice.oneIn(3)) world.clockOffsetMs -= 365 * DAY_MS;
+};
+
+const stepClock: Event = (world) => {
+  const stepMs = world.dice.of([-400, -5000, -3_600_000, -30 * DAY_MS, 5000, 3_600_000]);
+  world.note(`> the clock is set by ${stepMs} ms`);
+  world.clockOffsetMs += stepMs;
+};
+
+const stallKeeper: Event = (world) => {
+  if (world.keeperStall) return;
+  const stall = new Latch();
+  world.note("> the keeper is stopped");
+  world.keeperStall = stall;
+  world.clock.after(world.dice.of([50, 3000, 30_000]), () => world.keeperStall === stall && world.resumeKeeper());
+  return world.dice.of([submit, update, stop, exit])(world);
+};
+
+const failWrites: Event = (world) => {
+  world.note("> some writes to the disk fail");
+  world.failingWrites = 1 + world.dice.roll(3);
+  return world.dice.of([submit, update, scale, stop, exit])(world);
 };
 
 export function startAgent(world: World, cores = world.cores): Promise<void> {
@@ -206,7 +231,10 @@ const WEIGHTED: readonly (readonly [number, Event])[] = [
   [2, fillDisk],
   [8, crashSoon],
   [1, crashWithKeeper],
-  [1, reboot],
+  [2, reboot],
+  [3, stepClock],
+  [2, stallKeeper],
+  [3, failWrites],
   [3, changeCores],
   [3, stranger],
 ];

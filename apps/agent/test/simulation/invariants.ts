@@ -130,10 +130,14 @@ export function checkStart(world: World, { launch, process }: FakeRun): void {
 
 const SETBACK = /(Setup|Driver|Cleanup) Failure|Limits Not Updated/;
 /** The injected errnos, the full disk, the missing command, and cores that someone else has or has yet to give up. */
-const EXCUSE = /\b(ENOMEM|EIO|EBUSY|EMFILE)\b|disk is full|"missing"|cannot reserve|no core is left/;
+const EXCUSE = /\b(ENOMEM|EIO|EBUSY|EMFILE|ENOSPC)\b|"missing"|cannot reserve|no core is left/;
 
 /** A task is held up only by what the history did to it, never by what an earlier fault left behind. */
 export function checkEvent(world: World, event: string): void {
   world.note(event);
+  const [task = "", what = ""] = event.split(/ (.*)/);
+  if (world.cutOffByReboot.has(task) && /^(Not Restarting|Restarting: Task restarting in (?!0s))/.test(what))
+    world.violate(`a reboot spent a restart attempt: ${event}`);
+  if (/^(Restarting|Setup Failure|Driver Failure|Started)/.test(what)) world.cutOffByReboot.delete(task);
   if (SETBACK.test(event) && !EXCUSE.test(event)) world.violate(event);
 }

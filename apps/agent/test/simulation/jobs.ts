@@ -68,6 +68,7 @@ export function randomJob(dice: Dice, id: string): JobSketch {
       ? `update {\nmax_parallel = ${dice.of([0, 1, 2])}\nmin_healthy_time = "1s"\nhealthy_deadline = "20s"\nprogress_deadline = "40s"\nauto_revert = ${dice.oneIn(3)}\n}`
       : "",
     dice.oneIn(5) ? 'shutdown_delay = "2s"' : "",
+    dice.oneIn(4) ? "ephemeral_disk { sticky = true }" : "",
   ].join("\n");
   const tasks = [randomTask(dice, "main", commands), ...(dice.oneIn(2) ? [dice.of(helpers)()] : [])];
   return { id, type, count: dice.of([1, 1, 2, 3]), policies, tasks };

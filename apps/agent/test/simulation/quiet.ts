@@ -14,7 +14,7 @@ const STOP_MS = 30_000;
 const TABLES: readonly Table[] = ["jobs", "versions", "allocations", "evaluations", "deployments", "runner"];
 
 /** Why the allocation's processes are not what its records say. */
-function mismatch(world: World, { runner }: Parts, allocation: PlacedAllocation): string | undefined {
+function mismatch(world: World, { runner, clock }: Parts, allocation: PlacedAllocation): string | undefined {
   const { ID, DesiredStatus, state } = allocation;
   const members = world.living().filter(({ allocationId }) => allocationId === ID);
   const left = [...world.made].find((thing) => thing.startsWith(ID));
@@ -32,7 +32,7 @@ function mismatch(world: World, { runner }: Parts, allocation: PlacedAllocation)
   const waits = tasks.some(
     ([, { State, Events }]) =>
       State === "pending" &&
-      Events.some(({ Type, atMs }) => Type === "Restarting" && world.clock.now() - atMs < 90_000),
+      Events.some(({ Type, atMs }) => Type === "Restarting" && Math.abs(clock.now() - atMs) < 90_000),
   );
   if (members.length === 0 && !waits) return "neither runs nor waits to restart";
   return state.ClientStatus === runner.get(ID)?.state.ClientStatus ? undefined : "has a stale status in the scheduler";

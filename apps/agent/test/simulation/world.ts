@@ -8,7 +8,9 @@ import {
 import type { Job } from "@cgwarden/jobspec";
 import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
 import { createFakeTaskHost, type FakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
+import type { AllocationRecord } from "../../src/runner/state/record.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
+import type { Latch } from "../../src/util/latch.ts";
 import type { Agent } from "./agent.ts";
 import { Dice } from "./dice.ts";
 import type { JobSketch } from "./jobs.ts";
@@ -48,6 +50,15 @@ export class World {
   /** The agent's `reservable_cores`. */
   cores = "0-5";
   diskFull = false;
+  /** How many of the coming writes to the disk fail. */
+  failingWrites = 0;
+  /** While the keeper is stopped. */
+  keeperStall: Latch | undefined;
+  /** What the host's clock has been set by. */
+  clockOffsetMs = 0;
+  boots = 1;
+  /** The tasks, as events name them, that ran when the host went down and have not been heard of since. */
+  readonly cutOffByReboot = new Set<string>();
   readonly faults: (() => void)[] = [];
   /** Once a keeper has died, a run that nobody recorded may rightly be started again. */
   keeperDied = false;
@@ -96,17 +107,30 @@ export class World {
     if (this.violations.push(text) === 1) this.note(`VIOLATION ${text}`);
   }
 
+  resumeKeeper(): void {
+    this.keeperStall?.open();
+    this.keeperStall = undefined;
+  }
+
   heal(): void {
     this.diskFull = false;
+    this.failingWrites = 0;
+    this.resumeKeeper();
     for (const release of this.faults.splice(0)) release();
   }
 
   reboot(): void {
+    for (const { allocationId, task, runId } of this.living()) {
+      const stored = (this.store.get("runner", allocationId) as AllocationRecord | undefined)?.tasks;
+      const isRecorded = stored?.some(({ name, run, live }) => name === task && live && runId.endsWith(`.${run}`));
+      if (isRecorded) this.cutOffByReboot.add(`${allocationId.slice(0, 8)}.${task}`);
+    }
     this.agent?.crash();
     this.heal();
     this.kernel = createFakeKernel({ ...this.host, cpus: 6, clock: this.clock });
     this.keeper = createFakeTaskHost(this.kernel);
     this.keeperDied = true;
+    this.boots++;
     this.members = [];
     this.stranger = undefined;
     this.tampered.clear();

@@ -17,6 +17,7 @@ export function describeDriver(name, { open, configOf, more, killed = { signal: 
     const runOf = (argv, run = 0) => {
       const { id, logs, env } = folder.task("t", "", { run });
       return {
+        placed: { task: { User: "" } },
         ...more,
         id,
         logs,

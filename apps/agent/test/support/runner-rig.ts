@@ -54,6 +54,7 @@ export function allocationOf(groupBody, { type = "service", ...overrides } = {})
 
 /** A virtual clock does not wait for an `import()`, so the real hooks are loaded beforehand. */
 await import("../../src/hooks/template/hook.ts");
+await import("../../src/hooks/sticky-disk/hook.ts");
 
 /** A node on a fake kernel, with a clock that the test moves. The test is its control plane. */
 export async function createRig(options = {}) {
@@ -70,6 +71,8 @@ export async function createRig(options = {}) {
     events: [],
     warnings: [],
     diskFull: false,
+    bootId: "first",
+    clockOffsetMs: 0,
     state: (id = "a1") => rig.runner.get(id).state,
     eventsOf: (name) => rig.events.filter((event) => event.task === name),
     types: (name) => rig.eventsOf(name).map((event) => event.Type),
@@ -103,7 +106,13 @@ export async function createRig(options = {}) {
         log: { warn, error: warn },
         onEvent: (_allocation, name, event) => client.process.alive && rig.events.push({ task: name, ...event }),
         surroundings: {
-          clock: { now: clock.now, after: (delayMs, callback) => clock.after(delayMs, whileAlive(callback)) },
+          clock: {
+            now: () => clock.now() + rig.clockOffsetMs,
+            after: (delayMs, callback) => clock.after(delayMs, whileAlive(callback)),
+          },
+          monotonic: clock.now,
+          bootId: rig.bootId,
+          birthOf: () => undefined,
           random: () => 0,
           env: { PATH: "/bin", HOME: "/root", NOMAD_TOKEN: "secret", VAULT_TOKEN: "secret" },
           isRoot: true,

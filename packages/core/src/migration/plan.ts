@@ -96,7 +96,10 @@ function chooseTarget(situation: Situation, cores: CpuSet | undefined): Target {
       "add a core, or stop a task",
     );
   }
-  return { all, shared, kept, dropped: survey.groups.filter(isDropped) };
+  // With no core left to share, whatever joined an empty sharing group would run on reserved ones.
+  const staying = kept.filter((group) => shared.length > 0 || group.isLive || group.cores.length > 0);
+  const stays = new Set(staying);
+  return { all, shared, kept: staying, dropped: survey.groups.filter((group) => !stays.has(group)) };
 }
 
 /** Gives each owner of cores a directory under `reserve`. A flat scope stays put, with its limits and its filter. */

@@ -1,10 +1,14 @@
 import type { RE2JS } from "re2js";
 import { compileRegex } from "../regex.ts";
-import { Failure } from "../values/failure.ts";
+import { regexWeight } from "../regex-weight.ts";
+import { Failure, Overrun } from "../values/failure.ts";
 import { characters } from "../values/text.ts";
 import { asInteger, asItems, asString } from "../values/types.ts";
 import { CHARS_PER_STEP, checkSize, sequence, type Value } from "../values/value.ts";
 import { costPerCharacter, type Functions, fixed, ofText, variadic } from "./define.ts";
+
+const SEARCH_PATIENCE_MS = 2000;
+const STEPS_PER_MS = 100;
 
 /** Joins pieces, unless the result would be past the limit. */
 function joinLimited(pieces: readonly string[], separator: string): string {
@@ -46,8 +50,13 @@ function replaceMatches(text: string, pattern: string, replacement: string): str
   const regex = regexOf(pattern);
   const named = regex.namedGroups();
   const matcher = regex.matcher(text);
+  // One search is linear, but each may read to the end of the text, as for `a*b|a`. No count beforehand tells that.
+  const allowedMs = Math.round(SEARCH_PATIENCE_MS + regexCost(text, pattern, replacement) / STEPS_PER_MS);
+  const deadlineMs = performance.now() + allowedMs;
   let [result, copied, any] = ["", 0, false];
   for (let from = 0; from <= text.length && matcher.find(from); ) {
+    if (performance.now() > deadlineMs)
+      throw new Overrun(`regex_replace() takes more than the limit of ${allowedMs} ms for this pattern and text.`);
     const [start, end] = [matcher.start(), matcher.end()];
     from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
     if (any && end === copied) continue;
@@ -68,7 +77,7 @@ function replaceMatches(text: string, pattern: string, replacement: string): str
 function regexCost(text: Value, pattern: Value, replacement: Value): number {
   const size = (value: Value): number => (typeof value === "string" ? value.length : 0) + 1;
   const program = regexOf(asString(pattern)).programSize();
-  return 20 + program + (size(text) * (program + size(replacement))) / 16;
+  return 20 + Math.max(program, regexWeight(asString(pattern))) + (size(text) * (program + size(replacement))) / 16;
 }
 
 const perCharacter = (call: (...args: string[]) => Value): Functions[string] => ({

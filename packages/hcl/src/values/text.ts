@@ -1,6 +1,13 @@
+/** Sorting a run of marks takes the square of its length. Like Go, and Unicode's stream-safe format, stop at 30. */
+const LONGEST_RUN_OF_MARKS = /(\p{M}{30})(?=\p{M})/u;
+
 /** HCL keeps every string in Unicode's composed form. */
 export function normalize(text: string): string {
-  return /[\u0300-\uffff]/.test(text) ? text.normalize("NFC") : text;
+  if (!/[\u0300-\uffff]/.test(text)) return text;
+  const pieces = text.split(LONGEST_RUN_OF_MARKS);
+  let result = "";
+  for (let at = 0; at < pieces.length; at += 2) result += `${pieces[at]}${pieces[at + 1] ?? ""}`.normalize("NFC");
+  return result;
 }
 
 /** Orders by code point, as Go does. JavaScript's own order puts surrogate pairs too early. */

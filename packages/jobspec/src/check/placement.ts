@@ -1,4 +1,4 @@
-import { quote, regexProblem, suggest } from "@cgwarden/hcl/internal";
+import { quote, suggest } from "@cgwarden/hcl/internal";
 import type { Affinity, Constraint, JobType, List, Spread } from "../job.ts";
 import { parseVersionRange } from "../runtime/version.ts";
 import type { Reporter } from "./reporter.ts";
@@ -84,6 +84,5 @@ function valueProblem(operator: string, value: string): string | undefined {
       ? undefined
       : `takes a range such as ">= 1.2, < 2.0", not ${quote(value)}`;
   }
-  const problem = operator === "regexp" ? regexProblem(value) : undefined;
-  return problem && `needs a regular expression: ${problem}`;
+  return undefined;
 }

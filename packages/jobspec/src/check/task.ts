@@ -95,7 +95,6 @@ function checkResources(resources: Resources, reporter: Reporter): void {
     "SecretsMB",
     "secrets must not be more than memory.",
   );
-  reporter.check(resources.DiskMB <= 0, resources, "DiskMB", "disk belongs in the group's ephemeral_disk block.");
 }
 
 export function checkEnvironment(map: StringMap, blockName: "env" | "meta", reporter: Reporter): void {

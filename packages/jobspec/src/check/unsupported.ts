@@ -85,6 +85,9 @@ function refuseBlocks(owner: object, names: BlockNames, reporter: Reporter, feat
 
 function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures): void {
   refuseBlocks(group, GROUP_BLOCKS, reporter, features);
+  if (group.MaxRunDuration && !features.blocks.includes("group.max_run_duration"))
+    refuse(group, "MaxRunDuration", '"max_run_duration"', reporter);
+  for (const service of group.Services ?? []) refuseBlocks(service, { Connect: "service.connect" }, reporter, features);
   refuseBlocks({ volumes: Object.values(group.Volumes ?? {}) }, { volumes: "group.volume" }, reporter, features);
   // Servers may give every group a consul block that asks for nothing.
   const { Consul } = group;

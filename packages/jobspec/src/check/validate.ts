@@ -2,6 +2,8 @@ import type { Diagnostic } from "@cgwarden/hcl";
 import { quote } from "@cgwarden/hcl/internal";
 import type { Job, JobType, Port, TaskGroup } from "../job.ts";
 import { Problems } from "../problems.ts";
+import { isFields } from "../schema/fields.ts";
+import { Patterns } from "./patterns.ts";
 import { checkPlacement } from "./placement.ts";
 import { checkMigrate, checkReschedule, checkRestart, checkUpdate } from "./policies.ts";
 import { Reporter } from "./reporter.ts";
@@ -21,6 +23,7 @@ export function validateJob(job: Job): Diagnostic[] {
     "ID",
     `a job needs an ID with no spaces or control characters, not ${quote(job.ID)}.`,
   );
+  reporter.check(!/^\.\.?$/.test(job.ID), job, "ID", `a job's ID cannot be ${quote(job.ID)}, which no URL can name.`);
   reporter.check(
     /^[^\0]+$/.test(job.Name) || job.Name === job.ID,
     job,
@@ -46,11 +49,15 @@ export function validateJob(job: Job): Diagnostic[] {
   checkPlacement(job, job.Type, false, reporter);
   checkEnvironment(job.Meta, "meta", reporter);
 
+  const patterns = new Patterns();
+  patterns.check(job, reporter);
   let tasks = 0;
   for (const group of job.TaskGroups) {
     if (problems.full) break;
     const inGroup = reporter.within("group", group);
     checkGroup(group, job.Type, inGroup);
+    patterns.check(group, inGroup);
+    for (const task of group.Tasks) patterns.check(task, inGroup.within("task", task));
     const before = tasks;
     tasks += Math.max(0, group.Count) * group.Tasks.length;
     inGroup.check(
@@ -73,13 +80,24 @@ function checkGroup(group: TaskGroup, jobType: JobType, reporter: Reporter): voi
     "count cannot be more than 1 in a system job.",
   );
   reporter.atLeastTime(group, "ShutdownDelay", "shutdown_delay", 0);
+  if (typeof group.MaxRunDuration === "number") {
+    const fits = group.MaxRunDuration > 0 && jobType.endsWith("batch");
+    reporter.check(
+      fits,
+      group,
+      "MaxRunDuration",
+      "max_run_duration must be above 0, and is only for batch and sysbatch jobs.",
+    );
+  }
   reporter.atLeast(group.EphemeralDisk, "SizeMB", "ephemeral_disk's size", 10);
   checkPlacement(group, jobType, false, reporter);
   checkEnvironment(group.Meta, "meta", reporter);
   checkPolicies(group, jobType, reporter);
   checkPorts(group, reporter);
 
-  reporter.check(group.Tasks.length > 0, group, "Tasks", "a group needs at least one task.");
+  // Nomad's servers add a gateway's task.
+  const isGateway = group.Services?.some(({ Connect }) => isFields(Connect) && Connect.Gateway);
+  reporter.check(group.Tasks.length > 0 || isGateway, group, "Tasks", "a group needs at least one task.");
   reporter.distinct(group.Tasks, "Name", "task name");
   const second = group.Tasks.filter(({ Leader }) => Leader)[1];
   if (second) reporter.report(second, "Leader", "only one task can be the leader.");

@@ -3,6 +3,9 @@ import type { Constraint } from "../job.ts";
 import type { Resolver } from "./interpolate.ts";
 import { inVersionRange } from "./version.ts";
 
+const VERDICTS_KEPT = 1000;
+const verdicts = new Map<string, boolean>();
+
 /** One side of a constraint: a node's value for `${...}`, and otherwise the text itself. */
 export function resolveTarget(target: string, resolve: Resolver): string | undefined {
   if (!target.startsWith("${")) return target;
@@ -32,7 +35,7 @@ export function meetsConstraint({ LTarget, Operand, RTarget }: Constraint, resol
     case "semver":
       return inVersionRange(left, right, Operand);
     case "regexp":
-      return regexMatches(right, left);
+      return matches(right, left);
     case "set_contains":
     case "set_contains_all":
     case "set_contains_any": {
@@ -48,6 +51,14 @@ export function meetsConstraint({ LTarget, Operand, RTarget }: Constraint, resol
 /** As Nomad shows it: `${attr.kernel.name} = linux`. */
 export function describeConstraint({ LTarget, Operand, RTarget }: Constraint): string {
   return `${LTarget} ${Operand} ${RTarget}`.trim();
+}
+
+/** A job is judged again at each change to it, so the verdicts are kept. */
+function matches(pattern: string, text: string): boolean {
+  const key = JSON.stringify([pattern, text]);
+  if (verdicts.size >= VERDICTS_KEPT) verdicts.clear();
+  if (!verdicts.has(key)) verdicts.set(key, regexMatches(pattern, text));
+  return verdicts.get(key) === true;
 }
 
 function members(list: string): string[] {

@@ -8,9 +8,10 @@ export type ScalarType = `${"text" | "integer" | "bool" | "duration"}${"" | "?"}
 export type MapType = "textMap" | "textsMap" | "anyMap";
 export type ValueType = ScalarType | MapType | "texts" | "integers" | "anyMaps";
 
-export type Field =
-  | { readonly form: "label" | "attribute" | "mapBlock"; readonly hcl: string | undefined; readonly type: ValueType }
-  | { readonly form: "block" | "blocks" | "namedBlocks"; readonly hcl: string | undefined; readonly struct: Struct };
+export type Field = { readonly hcl: string | undefined; readonly isNewer?: true } & (
+  | { readonly form: "label" | "attribute" | "mapBlock"; readonly type: ValueType }
+  | { readonly form: "block" | "blocks" | "namedBlocks"; readonly struct: Struct }
+);
 
 export type Fields = Record<string, unknown>;
 
@@ -18,6 +19,11 @@ export const label: Field = { form: "label", hcl: undefined, type: "text" };
 
 export function attribute(hcl: string, type: ValueType): Field {
   return { form: "attribute", hcl, type };
+}
+
+/** Of a Nomad after 1.11.3, whose JSON it must not change: it is there only when it is set. */
+export function newer(field: Field): Field {
+  return { ...field, isNewer: true };
 }
 
 export function apiOnly(type: ValueType): Field {
@@ -48,7 +54,7 @@ const ZERO: Partial<Record<ValueType, unknown>> = { text: "", integer: 0, durati
 export function blank(struct: Struct): Fields {
   const fields: Fields = {};
   for (const [name, field] of Object.entries(struct))
-    fields[name] = "type" in field ? (ZERO[field.type] ?? null) : null;
+    if (!field.isNewer) fields[name] = "type" in field ? (ZERO[field.type] ?? null) : null;
   return fields;
 }
 

@@ -1,5 +1,5 @@
 import { consul } from "./access.ts";
-import { apiOnly, attribute, block, blocks, label, mapBlock, namedBlocks, type Struct } from "./fields.ts";
+import { apiOnly, attribute, block, blocks, label, mapBlock, namedBlocks, newer, type Struct } from "./fields.ts";
 import { affinity, constraint, spread } from "./placement.ts";
 import { networkResource, volumeRequest } from "./resources.ts";
 import { service } from "./service.ts";
@@ -64,6 +64,7 @@ export const taskGroup: Struct = {
   Meta: mapBlock("meta", "textMap"),
   Services: blocks("service", service),
   ShutdownDelay: attribute("shutdown_delay", "duration?"),
+  MaxRunDuration: newer(attribute("max_run_duration", "duration?")),
   StopAfterClientDisconnect: attribute("stop_after_client_disconnect", "duration?"),
   MaxClientDisconnect: attribute("max_client_disconnect", "duration?"),
   Scaling: block("scaling", scalingPolicy),

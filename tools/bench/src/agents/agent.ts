@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { chownSync, copyFileSync } from "node:fs";
 import { Agent as Connections, request } from "node:http";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { freePorts, nomadOfflineConfig, start, tempDir, waitFor } from "@cgwarden/vm/host";
 
 const NOBODY = 65534;
@@ -10,6 +12,8 @@ const NOBODY = 65534;
 export interface Agent {
   readonly pid: number;
   call(path: string, method?: string, body?: object): Promise<string>;
+  /** Reads a reply and keeps none of it. */
+  download(path: string): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -57,6 +61,11 @@ export async function startAgent(
       );
       outgoing.on("error", reject).end(body && JSON.stringify(body));
     });
+  const download: Agent["download"] = async (path) => {
+    const [reply] = await once(request({ host: "127.0.0.1", port, path: `/v1/${path}` }).end(), "response");
+    await finished(reply.resume());
+    if (reply.statusCode !== 200) throw new Error(`${path}: ${reply.statusCode}`);
+  };
   const stop = async (): Promise<void> => {
     connections.destroy();
     await running.stop("SIGINT");
@@ -67,5 +76,5 @@ export async function startAgent(
     await stop();
     throw new Error(`${command.join(" ")} did not come up:\n${running.output()}`, { cause: error });
   }
-  return { pid: running.pid, call, stop };
+  return { pid: running.pid, call, download, stop };
 }

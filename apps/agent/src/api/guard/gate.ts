@@ -8,7 +8,7 @@ import { checkOrigin, type OwnNames } from "./origin.ts";
 import { ensureToken, isToken } from "./token.ts";
 
 /** Who may call a route, besides the holder of the API's token. */
-export type Audience = "anyone" | "scrapers";
+export type Audience = "anyone" | "scrapers" | "successors";
 
 const METRICS_TOKEN_FILE = "metrics.token";
 
@@ -52,6 +52,6 @@ export class Gate {
   }
 }
 
-function offeredToken({ headers }: IncomingMessage): string | undefined {
+export function offeredToken({ headers }: IncomingMessage): string | undefined {
   return headers["x-nomad-token"]?.toString() || /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
 }

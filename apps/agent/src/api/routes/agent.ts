@@ -1,3 +1,4 @@
+import { AccessError } from "../../model/access-error.ts";
 import { VERSION } from "../../util/version.ts";
 import { type ApiContext, type Call, type Route, Streamed } from "../route.ts";
 
@@ -9,10 +10,13 @@ export const agentRoutes: readonly Route[] = [
   { method: "GET", path: "status/leader", handle: ({ agent }) => (agent.scheduler ? endpointOf(agent) : "") },
 ];
 
-/** The API listens only once the agent can run tasks, so an answer is the proof of health. */
+/** The API listens only once the agent can run tasks. As in Nomad, a 500 has the same body. */
 function health(agent: ApiContext): object {
-  const ok = { ok: true, message: "ok" };
-  return agent.scheduler ? { client: ok, server: ok } : { client: ok };
+  const problem = agent.problem();
+  const client = { ok: problem === undefined, message: problem ?? "ok" };
+  const report = agent.scheduler ? { client, server: { ok: true, message: "ok" } } : { client };
+  if (problem !== undefined) throw new AccessError(500, JSON.stringify(report));
+  return report;
 }
 
 function endpointOf({ listening }: ApiContext): string {

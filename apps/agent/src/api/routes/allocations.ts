@@ -1,7 +1,8 @@
 import { allocationStub, wireAllocation } from "../../wire/allocation.ts";
 import type { Route } from "../route.ts";
 import { written } from "./job-writes.ts";
-import { found, schedulerOf, select } from "./lookup.ts";
+import { found, schedulerOf } from "./lookup.ts";
+import { select } from "./select.ts";
 
 export const allocationRoutes: readonly Route[] = [
   {

@@ -4,7 +4,8 @@ import { allocationStub } from "../../wire/allocation.ts";
 import { jobStub, scaleStatus, wireSummary } from "../../wire/job.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { findJob, found, jobRef, select } from "./lookup.ts";
+import { findJob, found, jobRef } from "./lookup.ts";
+import { select } from "./select.ts";
 
 export const jobReadRoutes: readonly Route[] = [
   { method: "GET", path: "jobs", watches: "jobs", handle: listJobs },
@@ -54,8 +55,9 @@ export const jobReadRoutes: readonly Route[] = [
 
 function listJobs(call: Call): object[] {
   const { state } = call.agent;
-  const jobs = state.jobs().toSorted((one, other) => (one.ID < other.ID ? -1 : 1));
-  return select(call, jobs).map((job) => jobStub(job, state.summary({ Namespace: job.Namespace, JobID: job.ID })));
+  return select(call, state.jobs(), "id").map((job) =>
+    jobStub(job, state.summary({ Namespace: job.Namespace, JobID: job.ID })),
+  );
 }
 
 async function listVersions(call: Call): Promise<{ Versions: Job[]; Diffs: object[] | null }> {

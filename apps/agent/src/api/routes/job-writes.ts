@@ -1,8 +1,9 @@
-import { acceptJob, completeJob, type Job, JobError, parseJob } from "@cgwarden/jobspec";
+import { acceptJob, type Job, JobError } from "@cgwarden/jobspec";
 import { boolean, integer, looseObject, minValue, nullish, number, object, pipe, record, string } from "valibot";
 import { AccessError } from "../../model/access-error.ts";
 import { wireFailures } from "../../wire/progress.ts";
-import type { Call, Route } from "../route.ts";
+import { JSON_TYPE } from "../reply.ts";
+import { type Call, type Route, Streamed } from "../route.ts";
 import { jobRef, schedulerOf } from "./lookup.ts";
 
 const Count = pipe(number(), integer(), minValue(0));
@@ -98,14 +99,10 @@ async function validate(call: Call): Promise<object> {
   };
 }
 
-/** With no folder to read from, the job cannot call `file()` on the agent's host. */
-async function parse(call: Call): Promise<object> {
-  const body = await call.body(Source);
-  const parsed = parseJob(body.JobHCL, {
-    filename: "input.hcl",
-    varFiles: [{ filename: "variables.hcl", content: body.Variables }],
-  });
-  return body.Canonicalize ? completeJob(parsed) : parsed;
+async function parse(call: Call): Promise<Streamed> {
+  const { parseApart } = await import("../parse/parse-apart.ts");
+  const job = await parseApart(await call.body(Source), call.signal);
+  return new Streamed(JSON_TYPE, (output) => output.write(job));
 }
 
 /** As in Nomad, a namespace in the URL wins over the job's own. */

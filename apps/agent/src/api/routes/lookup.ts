@@ -36,29 +36,3 @@ export function schedulerOf({ agent }: Call): Scheduler {
     `This node takes its work from Nomad servers (${servers}). Set NOMAD_ADDR to the HTTP address of one of them`,
   );
 }
-
-/** The part of a list that the request asks for, by `namespace`, `prefix`, `per_page` and `next_token`. */
-export function select<T extends { readonly ID: string; readonly Namespace?: string }>(
-  call: Call,
-  all: readonly T[],
-): T[] {
-  const { query } = call;
-  const [namespace, prefix, token] = [
-    query.text("namespace", "default"),
-    query.text("prefix"),
-    query.text("next_token"),
-  ];
-  const matching = all.filter(
-    (item) => item.ID.startsWith(prefix) && (namespace === "*" || (item.Namespace ?? namespace) === namespace),
-  );
-  const perPage = query.count("per_page");
-  if (!perPage && !token) return matching;
-  // Pages go by id, so an exact match comes first and a token stays good when its own item has gone.
-  const rest = matching
-    .map((item) => ({ item, key: Buffer.from(`${item.ID}\0${item.Namespace ?? ""}`).toString("hex") }))
-    .filter(({ key }) => key >= token)
-    .sort((one, other) => (one.key < other.key ? -1 : 1));
-  const next = perPage ? rest[perPage] : undefined;
-  if (next) call.setHeader("X-Nomad-NextToken", next.key);
-  return rest.slice(0, perPage || undefined).map(({ item }) => item);
-}

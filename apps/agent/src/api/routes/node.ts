@@ -2,7 +2,8 @@ import { readDisk } from "../../access/host-stats.ts";
 import { wireAllocation } from "../../wire/allocation.ts";
 import { nodeStub, wireNode } from "../../wire/node.ts";
 import type { Call, Route } from "../route.ts";
-import { found, select } from "./lookup.ts";
+import { found } from "./lookup.ts";
+import { select } from "./select.ts";
 
 export const nodeRoutes: readonly Route[] = [
   {

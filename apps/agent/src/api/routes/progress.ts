@@ -2,7 +2,8 @@ import type { Evaluation, PlacedAllocation } from "../../model/scheduler-records
 import { allocationStub } from "../../wire/allocation.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { found, select } from "./lookup.ts";
+import { found } from "./lookup.ts";
+import { select } from "./select.ts";
 
 export const progressRoutes: readonly Route[] = [
   {

@@ -38,7 +38,7 @@ async function stats(call: Call): Promise<object> {
 
 async function signal(call: Call): Promise<object> {
   const body = await call.body(Signal);
-  await findRunning(call).signal(body.Signal || "SIGKILL", body.Task || undefined);
+  await findRunning(call).signal(body.Signal ?? "", body.Task || undefined);
   return { Index: 0 };
 }
 

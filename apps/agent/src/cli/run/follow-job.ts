@@ -4,6 +4,7 @@ import { formatDuration } from "../../model/units.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
 import { Latch } from "../../util/latch.ts";
+import { wallTime } from "../../util/steady-clock.ts";
 import type { Outcome, Printer } from "./printers.ts";
 
 const STOP_SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGPIPE"];
@@ -39,7 +40,7 @@ export async function followJob(
     else if (blocked.length > 0 && live === 0 && rescheduleAtMs === undefined) ended.open(cannotPlace(blocked));
     else for (const reason of blocked) tellOnce(reason, `waiting: ${reason}`);
     if (rescheduleAtMs === undefined) return;
-    tellOnce(rescheduleAtMs, `rescheduling in ${formatDuration(Math.max(0, rescheduleAtMs - Date.now()))}`);
+    tellOnce(rescheduleAtMs, `rescheduling in ${formatDuration(Math.max(0, wallTime(rescheduleAtMs) - Date.now()))}`);
   });
   try {
     await scheduler.register(job);

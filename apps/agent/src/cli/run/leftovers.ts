@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, renameSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { CgroupBackend } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/internal";
 import { tryLock } from "@cgwarden/linux";
+import { removeTree } from "../../allocdir/remove-tree.ts";
 import { unmountSecrets } from "../../keeper/host/secrets.ts";
-import { PassingError } from "../../model/errors.ts";
+import { messageOf } from "../../model/errors.ts";
 
 // `kill -9` gives `run` no chance to clean up, so it marks what it makes, and the next start clears what has no owner.
 
@@ -57,9 +57,7 @@ export async function clearLeftovers(cgroups: CgroupBackend | undefined): Promis
   for (const name of readdirSync(tmpdir()).filter((entry) => entry.startsWith(FOLDER_PREFIX))) {
     const path = join(tmpdir(), name);
     const report = await clearFolder(path).catch((error: unknown) =>
-      error instanceof PassingError
-        ? `cannot clear ${path}, which a killed run left: ${error.message}`
-        : ignoring("ENOENT")(error),
+      errnoOf(error) === "ENOENT" ? undefined : `cannot clear ${path}, which an earlier run left: ${messageOf(error)}`,
     );
     if (report) cleared.push(report);
   }
@@ -105,11 +103,9 @@ function killByEnvironment(allocationIds: readonly string[]): number {
 }
 
 async function removeFolder(path: string): Promise<void> {
-  for (const task of subfolders(path).flatMap(subfolders)) {
-    if (process.getuid?.() === 0 && subfolders(task).includes(join(task, "secrets")))
-      unmountSecrets(join(task, "secrets"));
-  }
-  await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  for (const task of process.getuid?.() === 0 ? subfolders(path).flatMap(subfolders) : [])
+    if (subfolders(task).includes(join(task, "secrets"))) unmountSecrets(join(task, "secrets"));
+  await removeTree(path);
 }
 
 function subfolders(path: string): string[] {

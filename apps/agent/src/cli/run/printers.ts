@@ -1,5 +1,6 @@
 import type { TaskEvent } from "../../model/allocation.ts";
 import { formatBytes, formatDuration } from "../../model/units.ts";
+import { wallTime } from "../../util/steady-clock.ts";
 import { formatTable, paint, printable } from "../shared/terminal.ts";
 import type { TaskSummary } from "./summary.ts";
 
@@ -21,7 +22,7 @@ const TROUBLE = /Fail|Out Of Memory|Not Restarting/;
 export const textPrinter: Printer = {
   event(task, { Type, DisplayMessage, atMs }) {
     const text = `${printable(task)}: ${Type}: ${DisplayMessage.split("\n").map(printable).join("\n    ")}`;
-    process.stdout.write(`${paint(TROUBLE.test(Type) ? "red" : "dim", `${timeOfDay(atMs)} ${text}`)}\n`);
+    process.stdout.write(`${paint(TROUBLE.test(Type) ? "red" : "dim", `${timeOfDay(wallTime(atMs))} ${text}`)}\n`);
   },
   output(task, stream, lines) {
     const prefix = Buffer.from(`${paint("cyan", `[${printable(task)}]`, process[stream])} `);
@@ -47,7 +48,14 @@ export const textPrinter: Printer = {
 
 export const jsonPrinter: Printer = {
   event: (task, { Type, DisplayMessage, Details, atMs }) =>
-    printJson({ kind: "event", task, time: new Date(atMs), type: Type, message: DisplayMessage, details: Details }),
+    printJson({
+      kind: "event",
+      task,
+      time: new Date(wallTime(atMs)),
+      type: Type,
+      message: DisplayMessage,
+      details: Details,
+    }),
   output(task, stream, lines) {
     for (const line of lines) printJson({ kind: "output", task, stream, line: line.toString() });
   },

@@ -1,14 +1,17 @@
 import { acceptJob } from "@cgwarden/jobspec";
 import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
+import { messageOf } from "../../model/errors.ts";
 import { openEnforcement } from "../../node/enforcement.ts";
 import { JOB_FEATURES } from "../../node/features.ts";
+import { takeBackCores } from "../../node/returning-cores.ts";
 import { Listeners } from "../../util/listeners.ts";
 import { EXIT_FAILED } from "../shared/failure.ts";
 import { readJobFile } from "../shared/job-file.ts";
 import type { VariableOptions } from "../shared/options.ts";
+import { printingBacklog } from "./backlog.ts";
 import { followJob } from "./follow-job.ts";
-import { startForegroundNode } from "./foreground-node.ts";
+import { type ForegroundParts, startForegroundNode } from "./foreground-node.ts";
 import { clearLeftovers, makeRunFolder } from "./leftovers.ts";
 import { printActivity, type TaskOutput } from "./print-activity.ts";
 import { jsonPrinter, textPrinter } from "./printers.ts";
@@ -26,20 +29,23 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
   const { cgroups, bestEffort = false, cgroupParent: parent } = options;
   const enforcement = await openEnforcement({ cgroups, bestEffort, parent });
   for (const report of await clearLeftovers(enforcement.cgroups)) printer.warning(report);
+  if (enforcement.cgroups) {
+    await takeBackCores(enforcement.cgroups).catch((error: unknown) =>
+      printer.warning(`cannot check for CPUs that are online again: ${messageOf(error)}`),
+    );
+  }
 
   const folder = makeRunFolder();
   const host = new LocalHost();
   let closeNode: (() => Promise<void>) | undefined;
   try {
     const output: TaskOutput = new Listeners();
-    host.onOutput(({ id }, stream, bytes) => output.notify(id, stream, bytes));
-    const parts = {
-      enforcement,
-      host,
-      directory: folder.path,
-      warn: printer.warning,
-      onOutput: output.notify.bind(output),
+    const onOutput: ForegroundParts["onOutput"] = (...chunk) => {
+      output.notify(...chunk);
+      return printingBacklog();
     };
+    host.onOutput(({ id }, stream, bytes) => onOutput(id, stream, bytes));
+    const parts = { enforcement, host, directory: folder.path, warn: printer.warning, onOutput };
     const { scheduler, runner, close } = await startForegroundNode(job, parts);
     closeNode = close;
     printActivity(runner, output, printer);
@@ -52,6 +58,8 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
     await closeNode?.();
     await host.close();
     await enforcement.cgroups?.close();
-    await folder.remove();
+    await folder
+      .remove()
+      .catch((error: unknown) => printer.warning(`cannot remove ${folder.path}: ${messageOf(error)}`));
   }
 }

@@ -1,9 +1,10 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Allocation } from "../../model/allocation.ts";
 import { messageOf } from "../../model/errors.ts";
+import { keepsData } from "../../model/placed-task.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { Latch } from "../../util/latch.ts";
-import { hasEnded, type ServerAllocation, toAllocation } from "./server-allocation.ts";
+import { hasEnded, isLarge, type ServerAllocation, toAllocation } from "./server-allocation.ts";
 
 interface Placed {
   readonly allocation: Allocation;
@@ -12,7 +13,7 @@ interface Placed {
   readonly collecting?: true;
 }
 
-type Context = Pick<NodeContext, "config" | "runner" | "store" | "log">;
+type Context = Pick<NodeContext, "config" | "runner" | "store" | "log" | "clock">;
 
 /** The allocations that the servers have put here: stored, handed to the runner, and collected in the end. */
 export class AssignedAllocations {
@@ -57,7 +58,7 @@ export class AssignedAllocations {
 
   /** Follows the servers' list. Returns the allocations whose status they have wrong. */
   async reconcile(listed: ReadonlySet<string>, changed: readonly ServerAllocation[]): Promise<string[]> {
-    const { runner } = this.#context;
+    const { runner, clock } = this.#context;
     for (const id of this.#passed.keys()) if (!listed.has(id)) this.#passed.delete(id);
     for (const id of this.#placed.keys()) if (!listed.has(id)) this.#collectLater(id);
     const updates: Placed[] = [];
@@ -65,7 +66,7 @@ export class AssignedAllocations {
       const known = this.#placed.get(sent.ID);
       if (known?.collecting) continue;
       if (!known && (hasEnded(sent) || this.#passed.has(sent.ID))) this.#passed.set(sent.ID, sent.AllocModifyIndex);
-      else updates.push({ allocation: toAllocation(sent), modifyIndex: sent.AllocModifyIndex });
+      else updates.push({ allocation: toAllocation(sent, clock), modifyIndex: sent.AllocModifyIndex });
     }
     // Stops come first, since a new allocation may have been given their cores, and work even on a full disk.
     for (const { allocation } of updates) {
@@ -91,7 +92,10 @@ export class AssignedAllocations {
   settle(ids: readonly string[]): void {
     for (const id of ids) if (this.get(id)) this.#settled.add(id);
     const excess = this.#placed.size - this.#collecting.size - this.#context.config.client.gcMaxAllocs;
-    for (const id of this.settled().slice(0, Math.max(0, excess))) this.#collectLater(id);
+    // Another node may yet come for migrating data, so that goes last.
+    const rank = (id: string): number => Number(keepsData(this.#placed.get(id)?.allocation as Allocation));
+    const spare = excess > 0 ? this.settled().filter((id) => !this.#context.runner.isAwaited(id)) : [];
+    for (const id of spare.sort((one, other) => rank(one) - rank(other)).slice(0, excess)) this.#collectLater(id);
   }
 
   settled(): string[] {
@@ -150,7 +154,9 @@ export class AssignedAllocations {
 
   async #save(records: readonly Placed[]): Promise<void> {
     const changes = records.map((value) => ({ table: "cluster" as const, key: keyOf(value.allocation.ID), value }));
-    if (changes.length > 0) await this.#context.store.write(changes);
+    // Each holds its whole job, so the large ones go a few at a time.
+    const atOnce = changes.some(({ value }) => isLarge(value.allocation.Job)) ? 2 : changes.length;
+    while (changes.length > 0) await this.#context.store.write(changes.splice(0, atOnce));
   }
 }
 

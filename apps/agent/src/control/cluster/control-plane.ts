@@ -7,27 +7,30 @@ import { Credentials } from "./credentials.ts";
 import { stopWhenDisconnected } from "./disconnect.ts";
 import { createHandlers } from "./handlers.ts";
 import { stayJoined } from "./membership.ts";
+import { ClusterNodes } from "./other-nodes.ts";
 import { stateOfRunner } from "./runner-state.ts";
 import { ServerList } from "./server-list.ts";
 import { StatusSender } from "./status-sender.ts";
 import { readTls } from "./tls.ts";
-import { watchAllocations } from "./watch.ts";
+import { newPace, watchAllocations } from "./watch.ts";
 
 /** This node is a client of Nomad's servers. */
 export async function openCluster(context: Omit<NodeContext, "runner">): Promise<ControlPlane> {
   // A mistake in these files should stop the start, not fail every connection.
   readTls(context.config);
   const credentials = await Credentials.load(context);
-  return { start: (runner) => join({ ...context, runner }, credentials) };
+  const otherNodes = new ClusterNodes(context);
+  return { otherNodes, start: (runner) => join({ ...context, runner }, credentials, otherNodes) };
 }
 
-async function join(context: NodeContext, credentials: Credentials): Promise<Scheduling> {
+async function join(context: NodeContext, credentials: Credentials, otherNodes: ClusterNodes): Promise<Scheduling> {
   const { runner, log } = context;
   const assigned = new AssignedAllocations(context);
   const statuses = new StatusSender(context, assigned);
   const stopListening = runner.onState((id, state) => statuses.note(id, state));
   await assigned.restore();
 
+  const pace = newPace();
   const closing = new AbortController();
   const disconnect = stopWhenDisconnected(context, assigned);
   const membership = stayJoined(context, {
@@ -39,7 +42,8 @@ async function join(context: NodeContext, credentials: Credentials): Promise<Sch
     async work(server, heartbeat) {
       let reporting: Promise<void> | undefined;
       // Reports wait for the first reconciliation, or a replaced allocation would be reported as running.
-      await watchAllocations(context, server, assigned, (stale) => {
+      await watchAllocations(context, server, { assigned, pace, otherNodes }, (stale) => {
+        if (!reporting) otherNodes.use(server);
         for (const id of stale) statuses.repeat(id);
         reporting ??= statuses.run(server, heartbeat);
       });
@@ -49,7 +53,10 @@ async function join(context: NodeContext, credentials: Credentials): Promise<Sch
 
   return {
     state: stateOfRunner(context),
+    mayFetchData: async (id, token) =>
+      (await import("./migrate-token.ts")).isMigrateToken(token, id, credentials.secretId),
     async close() {
+      otherNodes.close();
       closing.abort();
       disconnect.cancel();
       stopListening();

@@ -50,7 +50,8 @@ export class Credentials {
   /** For ordinary calls. The secret stands in for an identity that has expired, and earns a new one. */
   get token(): string {
     const { identity, secretId } = this.#stored;
-    return identity && Number(this.claims.exp) * 1000 > this.#context.clock.now() ? identity : secretId;
+    const { clock } = this.#context;
+    return identity && Number(this.claims.exp) * 1000 > clock.wallTime(clock.now()) ? identity : secretId;
   }
 
   /**

@@ -36,7 +36,7 @@ export function createHandlers(context: NodeContext, { assigned, credentials, au
     },
     async "Allocations.Signal"(args) {
       const { running } = await guard.allocation(args, "alloc-lifecycle");
-      await running.signal(text(args.Signal) || "SIGKILL", text(args.Task) || undefined);
+      await running.signal(text(args.Signal), text(args.Task) || undefined);
       return {};
     },
     async "Allocations.Restart"(args) {

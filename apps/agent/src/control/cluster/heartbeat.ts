@@ -20,12 +20,12 @@ const SHORTEST_INTERVAL_MS = 250;
 const REFUSALS_TOLERATED = 1;
 
 export async function register(
-  { node, clock }: NodeContext,
+  { node, config, clock }: NodeContext,
   server: ServerConnection,
   credentials: Credentials,
   status?: "ready",
 ): Promise<void> {
-  const Node = nodeRecord(node, credentials.secretId, new Date(clock.now()), status);
+  const Node = nodeRecord({ node, config }, credentials.secretId, new Date(clock.wallTime(clock.now())), status);
   let refusal: unknown;
   for (const AuthToken of credentials.registrationTokens) {
     try {

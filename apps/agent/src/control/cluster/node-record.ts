@@ -1,6 +1,8 @@
 import { isIPv6 } from "node:net";
 import type { LocalNode } from "../../model/local-node.ts";
 import { mhzPerCore } from "../../model/local-node.ts";
+import type { NodeContext } from "../../ports/context.ts";
+import { dataAddress } from "../../wire/data-address.ts";
 
 /** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
 const PROTOCOL_VERSION = "1.11.3";
@@ -9,9 +11,14 @@ const NOMINAL_MBITS = 1000;
 
 /**
  * This node as Nomad's servers know it. It claims no service discovery, Consul, Vault or CNI, so jobs that need those
- * go elsewhere. `HTTPAddr` is empty, so that logs, files and exec come through the servers, with a token to check.
+ * go elsewhere. `HTTPAddr` is for migrating data. Logs, files and exec come through the servers, with a token to check.
  */
-export function nodeRecord(node: LocalNode, secretId: string, now: Date, Status = "initializing"): object {
+export function nodeRecord(
+  { node, config }: Pick<NodeContext, "node" | "config">,
+  secretId: string,
+  now: Date,
+  Status = "initializing",
+): object {
   const { ID, Name, Datacenter, NodePool, NodeClass, Meta, resources } = node;
   const { reserved, device, address } = resources;
   const drivers = Object.entries(node.drivers);
@@ -19,7 +26,8 @@ export function nodeRecord(node: LocalNode, secretId: string, now: Date, Status 
     ...{ ID, Name, Datacenter, NodePool, NodeClass, Meta },
     SecretID: secretId,
     Status,
-    HTTPAddr: "",
+    HTTPAddr: dataAddress(config.http, address),
+    TLSEnabled: config.tls.http,
     CgroupParent: node.cgroupParent ?? "",
     Attributes: { ...node.Attributes, "nomad.version": PROTOCOL_VERSION },
     Drivers: Object.fromEntries(

@@ -1,4 +1,6 @@
+import type { Job } from "@cgwarden/jobspec";
 import type { Allocation } from "../../model/allocation.ts";
+import type { NodeClock } from "../../util/steady-clock.ts";
 
 /** An allocation as a server sends it. Empty fields are left out. */
 export interface ServerAllocation extends Allocation {
@@ -6,6 +8,16 @@ export interface ServerAllocation extends Allocation {
   readonly AllocModifyIndex: number;
   /** Also `lost` and `unknown`, which servers set when they do not hear from the node. */
   readonly ClientStatus?: string;
+  /** Unix nanoseconds. */
+  readonly CreateTime?: number | bigint;
+}
+
+const LARGE_JOB_LENGTH = 256 * 1024;
+const largeJobs = new WeakMap<Job, boolean>();
+
+export function isLarge(job: Job): boolean {
+  if (!largeJobs.has(job)) largeJobs.set(job, JSON.stringify(job).length > LARGE_JOB_LENGTH);
+  return largeJobs.get(job) === true;
 }
 
 /** Whether the servers count it as over, and so may have replaced it. */
@@ -14,10 +26,13 @@ export function hasEnded({ ClientStatus = "" }: ServerAllocation): boolean {
 }
 
 /** Keeps what the runner needs. Scores, task histories and workload identities stay out of the store and the API. */
-export function toAllocation(sent: ServerAllocation): Allocation {
+export function toAllocation(sent: ServerAllocation, clock: NodeClock): Allocation {
   const { ID, Name, Namespace, JobID, Job, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation } = sent;
   const { Tasks, Shared } = sent.AllocatedResources;
+  const nowMs = clock.now();
   return {
+    PreemptedAllocations: sent.PreemptedAllocations,
+    createdAtMs: sent.CreateTime ? Number(sent.CreateTime) / 1e6 + nowMs - clock.wallTime(nowMs) : nowMs,
     ...{ ID, Name, Namespace, JobID, Job, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation },
     AllocatedResources: { Tasks, Shared: Shared ?? {} },
     DesiredStatus: hasEnded(sent) && sent.DesiredStatus === "run" ? "stop" : sent.DesiredStatus,

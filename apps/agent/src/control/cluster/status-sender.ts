@@ -2,7 +2,7 @@ import { sleep } from "@cgwarden/core";
 import { type Allocation, type AllocationState, isTerminal } from "../../model/allocation.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { Latch } from "../../util/latch.ts";
-import { toWireTaskStates } from "../../wire/tasks.ts";
+import { toDate, toWireTaskStates } from "../../wire/tasks.ts";
 import type { AssignedAllocations } from "./assigned-allocations.ts";
 import { awaitsReplacement } from "./disconnect.ts";
 import type { Heartbeat } from "./heartbeat.ts";
@@ -89,6 +89,6 @@ function toReport(NodeID: string, { ID, DeploymentID = "" }: Allocation, state: 
   return {
     ...{ ID, NodeID, ClientStatus, ClientDescription },
     TaskStates: toWireTaskStates(state.TaskStates),
-    DeploymentStatus: isCurrent ? { Healthy: health.healthy, Timestamp: new Date(health.atMs) } : undefined,
+    DeploymentStatus: isCurrent ? { Healthy: health.healthy, Timestamp: toDate(health.atMs) } : undefined,
   };
 }

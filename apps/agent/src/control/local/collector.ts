@@ -1,9 +1,13 @@
 import type { Release } from "@cgwarden/core";
 import { Serial } from "@cgwarden/core/internal";
+import { keepsData } from "../../model/placed-task.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
+import { createQueue } from "../../util/waiting.ts";
 import { expiredJobs, GRACE_MS, REMOVALS_PER_WRITE, removeSomeJobs, trimJob } from "./apply/garbage.ts";
 import { amend, type World } from "./apply/world.ts";
 import type { Transactions } from "./state/transactions.ts";
+
+const REMOVALS_AT_ONCE = 16;
 
 export interface CollectionSettings {
   /** How many ended allocations keep their folders and logs. */
@@ -72,7 +76,17 @@ export class Collector {
 
   #excess(kept: number): string[] {
     const { uncollected } = this.#parts.world.tables;
-    return [...uncollected].slice(0, Math.max(0, uncollected.size - kept));
+    return [...uncollected].slice(0, Math.max(0, uncollected.size - kept)).filter((id) => !this.#holdsWantedData(id));
+  }
+
+  /** Its sticky data is for a successor that is on its way, or is yet to be placed. */
+  #holdsWantedData(id: string): boolean {
+    const { world, runner } = this.#parts;
+    const allocation = world.tables.all.allocations.get(id);
+    if (!allocation || !keepsData(allocation)) return false;
+    if (allocation.NextAllocation) return runner.isAwaited(id);
+    const { progress, queued } = world.tables.head(allocation) ?? {};
+    return progress?.rescheduleAtMs !== undefined || Object.values(queued ?? {}).some((count) => count > 0);
   }
 
   async #removeFolders(ids: Iterable<string>): Promise<void> {
@@ -84,9 +98,11 @@ export class Collector {
   async #removeBatch(ids: readonly string[]): Promise<void> {
     const { world, transactions, runner, onError } = this.#parts;
     const removed: string[] = [];
-    for (const id of ids) {
-      if (!this.#closed) await runner.collect(id).then(() => removed.push(id), onError);
-    }
+    // A removal is dozens of steps that each wait for a turn of a busy event loop, and then for a flush.
+    const inTurn = createQueue(REMOVALS_AT_ONCE);
+    const remove = async (id: string): Promise<unknown> =>
+      this.#closed || runner.collect(id).then(() => removed.push(id), onError);
+    await Promise.all(ids.map((id) => inTurn(() => remove(id))));
     await transactions.run(() => {
       for (const allocation of removed.map((id) => world.tables.all.allocations.get(id))) {
         if (allocation) amend(world, "allocations", allocation, { collected: true });

@@ -12,7 +12,7 @@ export const rawExec: DriverEntry<DriverConfig> = {
   ...SHARED,
   name: "raw_exec",
   capabilities: { filesystem: "host" },
-  probe: async (context) => statusOf(rawExecProblem(context)),
+  probe: async (context) => statusOf(rawExecProblem(context), context),
   skipsCgroups: ({ config }) => config.rawExec.noCgroups,
   readConfig: readDriverConfig,
   refusals: (_task, _config, context) =>
@@ -23,12 +23,12 @@ export const exec: DriverEntry<DriverConfig> = {
   ...SHARED,
   name: "exec",
   capabilities: { filesystem: "chroot", defaultUser: "nobody" },
-  probe: async (context) => statusOf(execProblem(context)),
+  probe: async (context) => statusOf(execProblem(context), context),
   readConfig: (task, fill) => ({ deviceRules: [], ...readDriverConfig(task, fill) }),
-  refusals: (task, config, context) =>
+  refusals: (_task, config, context) =>
     execProblem(context)
       ? ["the exec driver is off on this node; it needs root, and must not be denylisted"]
-      : execRefusals(task, config, context.config),
+      : execRefusals(config, context.config),
 };
 
 function rawExecProblem({ config, dev }: FeatureContext): string | undefined {
@@ -40,6 +40,8 @@ function execProblem({ config, isRoot }: FeatureContext): string | undefined {
   return isRoot ? undefined : "Driver must run as root";
 }
 
-function statusOf(problem: string | undefined): DriverStatus {
+function statusOf(problem: string | undefined, { host: { stall } }: FeatureContext): DriverStatus {
+  if (!problem && stall?.problem)
+    return { healthy: false, description: stall.problem, detected: true, mayRecover: true };
   return { healthy: problem === undefined, description: problem ?? "Healthy" };
 }

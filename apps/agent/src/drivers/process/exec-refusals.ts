@@ -1,16 +1,14 @@
 import { type DeviceRule, formatDeviceRule } from "@cgwarden/core";
-import type { DriverConfig, Task } from "@cgwarden/jobspec";
+import type { DriverConfig } from "@cgwarden/jobspec";
 import type { AgentConfig } from "../../config/agent-config.ts";
 import { forbiddenCapabilities } from "./isolation.ts";
 
 /** What the task asks for beyond what the operator allows. */
-export function execRefusals(task: Task, config: DriverConfig, agent: AgentConfig): string[] {
+export function execRefusals(config: DriverConfig, agent: AgentConfig): string[] {
   const forbiddenDevices = (config.deviceRules ?? []).filter(
     (rule) => rule.allow && !agent.exec.allowDeviceRules.some((allowed) => covers(allowed, rule)),
   );
-  const deniedUser = (agent.client.userDenylist ?? ["root"]).includes(task.User === "0" ? "root" : task.User);
   return [
-    ...(deniedUser ? [`user ${JSON.stringify(task.User)} is in the client option user.denylist`] : []),
     ...forbiddenCapabilities(config, agent.exec).map(
       (name) => `capability ${name} is not in the exec plugin's allow_caps`,
     ),

@@ -33,14 +33,16 @@ function render(scope: TaskScope, earlier: Additions): { files: TaskFile[]; env:
 }
 
 /** As in Nomad, a destination is relative to the task's folder, also when absolute but outside the allocation's. */
-function confine(destination: string, { directory, task }: TaskScope): string {
+function confine(destination: string, { directory, task, folder }: TaskScope): string {
   const isHostPath = destination.startsWith(`${directory}/`);
   const onHost = isHostPath ? resolve(destination) : join(directory, folderName(task.Name), destination);
   const path = relative(directory, onHost);
   if (path === "" || path === ".." || path.startsWith("../")) {
     throw new UserError(`template destination ${JSON.stringify(destination)} escapes the allocation's folder`);
   }
-  return path;
+  // In a root of its own, a task's `alloc` is the shared folder.
+  const own = `${folderName(task.Name)}/`;
+  return folder.isolated && !folder.anyUser && path.startsWith(`${own}alloc/`) ? path.slice(own.length) : path;
 }
 
 function fileFor({ Perms, Uid, Gid }: Template, content: string, path: string): TaskFile {

@@ -1,13 +1,12 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { type Bind, type LaunchOptions, lookupUser, type Namespace, type Root, type UserIds } from "@cgwarden/launcher";
+import { type LaunchOptions, lookupUser, type Namespace, type UserIds } from "@cgwarden/launcher";
 import type { Isolation, TaskLaunch } from "../../ports/task-host.ts";
+import { tasksOpenFiles } from "./open-files.ts";
+import { rootOf } from "./task-root.ts";
 
 export type TaskOptions = LaunchOptions & { readonly user: UserIds | undefined };
 
 const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 const TRUSTED_WITH_THE_HOST = ["all", "sys_admin", "sys_ptrace"];
-const PROVIDED = ["/proc", "/sys", "/dev", "/alloc"];
 
 /** How a task's main process starts. */
 export async function optionsForStart(task: TaskLaunch): Promise<TaskOptions> {
@@ -32,6 +31,7 @@ async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
     searchPath: [...task.searchFirst, ...(task.env.PATH ?? DEFAULT_PATH).split(":")],
     cgroup: task.cgroup && { membership: task.cgroup },
     oomScoreAdj: task.oomScoreAdj,
+    rlimits: { nofile: tasksOpenFiles() },
     capabilities: task.isolation?.capabilities,
     noNewPrivileges: task.isolation !== undefined,
     confineTracing: task.isolation && mustConfineTracing(task.isolation, user?.uid ?? 0),
@@ -46,26 +46,4 @@ function mustConfineTracing({ privatePids, capabilities }: Isolation, uid: numbe
 
 function namespacesOf({ privatePids, privateIpc }: Isolation): Namespace[] {
   return ["mount", ...(privatePids ? (["pid"] as const) : []), ...(privateIpc ? (["ipc"] as const) : [])];
-}
-
-function rootOf(isolation: Isolation): Root {
-  const binds: Bind[] = Object.entries(isolation.readOnlyBinds)
-    .filter(([source]) => existsSync(source))
-    .map(([source, target]) => ({ source, target: resolve("/", target) }));
-  const taken = new Set([...PROVIDED, ...binds.map((bind) => `/${bind.target?.split("/")[1]}`)]);
-  binds.push({ source: isolation.sharedDirectory, target: "/alloc", writable: true, noFollow: true });
-  // The task's user owns this folder, so any entry may be a symlink to something of the host's.
-  for (const entry of readdirSync(isolation.taskDirectory, { withFileTypes: true })) {
-    const target = `/${entry.name}`;
-    if (!(entry.isDirectory() || entry.isFile())) continue;
-    if (taken.has(target)) {
-      // An operator may bind the host's /tmp. Anything else was put there for the task to read.
-      if (target === "/tmp") continue;
-      throw new Error(
-        `the exec driver's own ${target} would hide the task's "${entry.name}"; put its files under local/`,
-      );
-    }
-    binds.push({ source: join(isolation.taskDirectory, entry.name), target, writable: true, noFollow: true });
-  }
-  return { binds, hidden: isolation.hidden };
 }

@@ -1,5 +1,5 @@
 import type { Release } from "@cgwarden/core";
-import type { TaskHost, TaskLaunch } from "../../ports/task-host.ts";
+import type { Backlog, TaskHost, TaskLaunch } from "../../ports/task-host.ts";
 import { Listeners } from "../../util/listeners.ts";
 import { adoptRun, findUnrecorded } from "./adopt-run.ts";
 import type { Journal } from "./journal.ts";
@@ -9,7 +9,7 @@ import type { Run } from "./run.ts";
 import { mountSecrets, unmountSecrets } from "./secrets.ts";
 import { type RunContext, startRun } from "./start-run.ts";
 
-type OutputListener = (task: TaskLaunch, stream: StreamName, bytes: Uint8Array) => void;
+type OutputListener = (task: TaskLaunch, stream: StreamName, bytes: Uint8Array) => Backlog;
 
 /** The tasks are children of this process. With a journal it is the keeper's core, and takes over an earlier one's. */
 export class LocalHost implements TaskHost {
@@ -21,7 +21,7 @@ export class LocalHost implements TaskHost {
   /** Runs whose record is incomplete, so that only this process knows their exit. */
   readonly #unrecorded = new Set<string>();
   readonly #listeners = new Listeners<[id: string, message: string]>();
-  readonly #outputListeners = new Listeners<Parameters<OutputListener>>();
+  #onOutput: OutputListener | undefined;
 
   constructor(journal?: Journal) {
     this.#journal = journal;
@@ -73,6 +73,15 @@ export class LocalHost implements TaskHost {
     for (const [id, run] of this.#runs) if (run.hasEnded && !ids.has(id)) await run.acknowledge();
   }
 
+  /** After the journal's files were removed. The pipes cannot get their names back, and last as long as this process. */
+  recordAgain(): void {
+    for (const [id, run] of this.#runs) {
+      const { record } = this.#contextFor(id);
+      record({ logs: run.task?.logs, cgroup: run.task?.cgroup, process: run.identity });
+      if (run.hasEnded) void run.exited.then((exit) => record({ exit }));
+    }
+  }
+
   async mountSecrets(directory: string, sizeMB: number): Promise<void> {
     mountSecrets(directory, sizeMB);
   }
@@ -86,8 +95,8 @@ export class LocalHost implements TaskHost {
   }
 
   /** Hands over the output of the runs that start from now on. It still goes to their log files too. */
-  onOutput(listener: OutputListener): Release {
-    return this.#outputListeners.add(listener);
+  onOutput(listener: OutputListener): void {
+    this.#onOutput = listener;
   }
 
   async close(): Promise<void> {
@@ -130,8 +139,8 @@ export class LocalHost implements TaskHost {
 
   /** With no listener the bytes need not pass through this process at all. */
   #tapFor(task: TaskLaunch): RunContext["onOutput"] {
-    if (this.#outputListeners.isEmpty) return undefined;
-    return (stream, bytes) => this.#outputListeners.notify(task, stream, bytes);
+    const listener = this.#onOutput;
+    return listener && ((stream, bytes) => listener(task, stream, bytes));
   }
 
   #contextFor(id: string): RunContext {

@@ -21,12 +21,12 @@ const MICROS_PER_TICK = 10_000;
  * descendants of both. A daemon that has left the session and redirected its output is out of reach.
  */
 export async function killTree(leader: ProcessIdentity, openPipes: () => string[]): Promise<void> {
-  const deadline = Date.now() + KILL_DEADLINE_MS;
+  const deadline = performance.now() + KILL_DEADLINE_MS;
   for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
     const session = sessionOf(leader);
     const pids = withDescendants(session.length > 0 ? session : writersTo(openPipes()));
     if (pids.length === 0) return;
-    if (Date.now() > deadline) throw new Error(`processes ${pids.join(", ")} are still there after SIGKILL`);
+    if (performance.now() > deadline) throw new Error(`processes ${pids.join(", ")} are still there after SIGKILL`);
     // One signal to the group is atomic against forks.
     if (session.length > 0) signalIfPresent(-leader.pid, "SIGKILL");
     for (const pid of pids) signalIfPresent(pid, "SIGKILL");

@@ -40,6 +40,10 @@ export class Run implements TaskProcess {
     return !this.hasEnded || this.#parts.pumps.some((pump) => pump.isOpen);
   }
 
+  get identity(): ProcessIdentity {
+    return this.#parts.process;
+  }
+
   get hasLogs(): boolean {
     return this.#parts.pumps.length > 0;
   }

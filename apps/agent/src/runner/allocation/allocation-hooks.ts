@@ -1,5 +1,5 @@
 import { Serial } from "@cgwarden/core/internal";
-import type { Additions, AllocationScope } from "../../ports/hook.ts";
+import type { Additions, SharedScope } from "../../ports/hook.ts";
 import { HookChain } from "../hook-chain.ts";
 import type { RunnerContext } from "../options.ts";
 import type { AllocationRecord } from "../state/record.ts";
@@ -7,14 +7,14 @@ import type { RecordWriter } from "../state/record-writer.ts";
 
 /** Sets up once what an allocation's tasks share, and takes it down after the last of them. */
 export class AllocationHooks {
-  readonly chain: HookChain<AllocationScope>;
+  readonly chain: HookChain<SharedScope>;
   readonly #record: AllocationRecord;
   readonly #writer: RecordWriter;
   readonly #turns = new Serial();
   /** Never what `restore` gave: since then the host may have rebooted, or a `stop` have gone unrecorded. */
   #additions: Additions | undefined;
 
-  constructor(context: RunnerContext, scope: AllocationScope, record: AllocationRecord, writer: RecordWriter) {
+  constructor(context: RunnerContext, scope: SharedScope, record: AllocationRecord, writer: RecordWriter) {
     this.chain = new HookChain(context, context.features.table.allocationHooks, scope, record, writer);
     this.#record = record;
     this.#writer = writer;

@@ -1,9 +1,9 @@
 import type { Limits, Stats } from "@cgwarden/core";
+import { findUnknownFields } from "@cgwarden/jobspec/internal";
 import type { Allocation, AllocationState, EventDraft, TaskEvent } from "../../model/allocation.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
 import { toMilliseconds } from "../../model/units.ts";
-import type { AllocationScope } from "../../ports/hook.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
 import { Latch } from "../../util/latch.ts";
@@ -16,10 +16,14 @@ import { events } from "../state/task-events.ts";
 import { signalNamed } from "../task/signals.ts";
 import { type TaskOwner, TaskRunner } from "../task/task-runner.ts";
 import { AllocationHooks } from "./allocation-hooks.ts";
+import { allocationScope } from "./allocation-scope.ts";
 import { HealthWatch } from "./health-watch.ts";
 import { isDead, openPhases, phaseOf, reasonToStop, stopOrder } from "./lifecycle.ts";
+import { RunDeadline } from "./run-deadline.ts";
 
-export interface AllocationListener {
+export interface AllocationOwner {
+  /** See `SharedScope.lineage`. */
+  lineageOf(allocation: Allocation): Allocation[];
   onState(id: string, state: AllocationState): void;
   onEvent(allocation: Allocation, task: string, event: TaskEvent): void;
 }
@@ -34,13 +38,15 @@ export class AllocationRunner implements RunningAllocation {
   readonly #writer: RecordWriter;
   readonly #health: HealthWatch;
   readonly #hooks: AllocationHooks;
+  readonly #deadline: RunDeadline;
   readonly #ended = new Latch();
+  readonly #setUp = new Latch();
   readonly #hurry = new Latch();
   /** While above 0, no task is let through: before `begin`, and during a restart of all tasks. */
   #holds = 1;
   #stopping = false;
 
-  constructor(context: RunnerContext, allocation: Allocation, listener: AllocationListener, stored?: AllocationRecord) {
+  constructor(context: RunnerContext, allocation: Allocation, parent: AllocationOwner, stored?: AllocationRecord) {
     this.#context = context;
     this.allocation = allocation;
     this.directory = context.folders.pathOf(allocation.ID);
@@ -50,13 +56,18 @@ export class AllocationRunner implements RunningAllocation {
     });
     this.#record = { ...stored, tasks: members.map(({ record }) => record) };
     this.#writer = new RecordWriter(context, allocation.ID, this.#record, (state) =>
-      listener.onState(allocation.ID, state),
+      parent.onState(allocation.ID, state),
     );
-    this.#hooks = new AllocationHooks(context, scopeOf(this), this.#record, this.#writer);
+    this.#hooks = new AllocationHooks(context, allocationScope(this, parent), this.#record, this.#writer);
+    this.#deadline = new RunDeadline(context.clock, () => this.#stopForAge());
     const owner: TaskOwner = {
       writer: this.#writer,
-      sharedSetUp: (signal) => this.#hooks.ready(signal),
-      onEvent: (task, event) => listener.onEvent(this.allocation, task, event),
+      sharedSetUp: async (signal) => {
+        const additions = await this.#hooks.ready(signal);
+        this.#setUp.open();
+        return additions;
+      },
+      onEvent: (task, event) => parent.onEvent(this.allocation, task, event),
       onProgress: () => this.#reconcile(),
     };
     this.tasks = members.map(({ placed, record }) => new TaskRunner(context, placed, record, owner));
@@ -77,6 +88,16 @@ export class AllocationRunner implements RunningAllocation {
   /** Resolves once every task is dead and every hook has stopped. */
   get ended(): Promise<void> {
     return this.#ended.promise;
+  }
+
+  /** Resolves once its hooks have run, or never will. Until then they may need its predecessors' folders. */
+  get setUp(): Promise<void> {
+    return Promise.race([this.#setUp.promise, this.ended]);
+  }
+
+  /** No task of it has had a process. */
+  get neverRan(): boolean {
+    return this.tasks.every(({ record }) => record.progress !== "launched" && record.run === 0);
   }
 
   /** Stopping, and not yet done with its cores and ports. */
@@ -100,6 +121,8 @@ export class AllocationRunner implements RunningAllocation {
     for (const task of this.tasks) if (task.record.state.Events.length === 0) task.emit(events.received());
     const isFresh = this.#neverBegan;
     if (isFresh) this.#refuseIfUnfit();
+    if (!this.neverRan) this.#setUp.open();
+    this.#followDeadline();
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) this.stop();
     for (const task of this.tasks.filter(({ record }) => record.progress !== "held")) {
       task.begin();
@@ -128,6 +151,7 @@ export class AllocationRunner implements RunningAllocation {
       if (running) task.update();
     }
     if (running) {
+      this.#followDeadline();
       this.#hooks.chain.update();
       this.#reconcile();
     } else this.stop();
@@ -136,9 +160,12 @@ export class AllocationRunner implements RunningAllocation {
   stop(reason?: EventDraft): void {
     if (this.#stopping || this.#isOver) return;
     this.#stopping = true;
+    this.#deadline.cancel();
     this.#record.stoppingSinceMs ??= this.#context.clock.now();
     this.#writer.touch();
     const turns = this.#neverBegan ? [[...this.tasks]] : stopOrder(this.tasks);
+    // As in Nomad, its time is up for poststop tasks too.
+    if (this.#record.ranTooLong) turns.push(this.tasks.filter((task) => phaseOf(task) === "poststop"));
     if (reason) for (const task of turns.flat()) if (!isDead(task) && !task.record.state.Failed) task.emit(reason);
     void this.#stopInTurns(turns, this.#record.stoppingSinceMs);
   }
@@ -156,6 +183,7 @@ export class AllocationRunner implements RunningAllocation {
   /** Writes the record a last time and lets go. */
   close(): Promise<void> {
     this.#health.cancel();
+    this.#deadline.cancel();
     this.#hurry.open();
     this.#hooks.chain.endWatches();
     for (const task of this.tasks) task.detach();
@@ -171,7 +199,7 @@ export class AllocationRunner implements RunningAllocation {
   }
 
   async signal(signal: string, task?: string): Promise<void> {
-    const name = signalNamed(signal);
+    const name = signalNamed(signal || "SIGINT");
     for (const [runner, process] of this.#running(task)) {
       runner.emit(events.signaling(name));
       await process.signal(name);
@@ -245,8 +273,21 @@ export class AllocationRunner implements RunningAllocation {
     return running;
   }
 
+  #followDeadline(): void {
+    if (this.#stopping || this.tasks.every(isDead) || this.allocation.DesiredStatus !== "run") return;
+    this.#deadline.follow(this.allocation, this.#record.tasks[0]?.restartWindow.sinceMs ?? 0);
+  }
+
+  #stopForAge(): void {
+    if (this.tasks.every(isDead) || this.#record.stoppingSinceMs !== undefined) return;
+    this.#record.ranTooLong = true;
+    this.stop(events.ranTooLong());
+  }
+
   #refuseIfUnfit(): void {
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) return;
+    const unknown = findUnknownFields(groupOf(this.allocation));
+    if (unknown.length > 0) for (const task of this.tasks) task.emit(events.unknownFields(unknown));
     const refusals = groupRefusals(this.#context, this.allocation.Job, groupOf(this.allocation));
     if (refusals.length === 0) return;
     for (const task of this.tasks) task.emit(events.refused(refusals.join("\n")));
@@ -281,6 +322,7 @@ export class AllocationRunner implements RunningAllocation {
       for (const task of this.tasks) if (phases.includes(phaseOf(task))) task.begin();
     }
     this.#health.check();
+    if (this.tasks.every(isDead)) this.#deadline.cancel();
     if (this.#isOver) this.#ended.open();
     else if (this.tasks.every(isDead)) void this.#stopHooks();
   }
@@ -293,20 +335,4 @@ export class AllocationRunner implements RunningAllocation {
       if (!this.#context.detached.aborted) throw error;
     }
   }
-}
-
-function scopeOf(runner: AllocationRunner): AllocationScope {
-  return {
-    get allocation() {
-      return runner.allocation;
-    },
-    directory: runner.directory,
-    emit(event) {
-      const live = runner.tasks.filter((task) => !isDead(task));
-      for (const task of live.length > 0 ? live : runner.tasks) task.emit(event);
-    },
-    restart(reason) {
-      for (const task of runner.tasks) task.scope.restart(reason);
-    },
-  };
 }

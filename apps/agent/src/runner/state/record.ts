@@ -7,6 +7,8 @@ export interface AllocationRecord {
   readonly tasks: readonly TaskRecord[];
   /** When the runner began to stop it, for whatever reason. */
   stoppingSinceMs?: number;
+  /** It was stopped for its `max_run_duration`. */
+  ranTooLong?: boolean;
   /** When the present deployment began to watch it. */
   watched?: { readonly deploymentId: string; readonly sinceMs: number };
   health?: AllocationState["health"];
@@ -27,6 +29,8 @@ export interface TaskRecord {
   progress: "held" | "admitted" | "launched";
   /** Its last run is over, and only its cgroup is left to remove. */
   finished?: boolean;
+  /** Of the run that is live. `birth` is kept only without a cgroup, which would lead to the process. */
+  live?: { readonly bootId: string; readonly pid: number; readonly birth?: number | undefined };
   restartWindow: RestartWindow;
   restartAtMs?: number;
   /** The cgroup's count of OOM kills that have had their event. */
@@ -58,6 +62,7 @@ function statusOf(record: AllocationRecord): [AllocationState["ClientStatus"], s
   const tasks = record.tasks.map((task) => task.state);
   if (tasks.every((task) => task.State === "dead")) {
     if (record.hasHooksToStop) return ["running", "Cleaning up after the tasks"];
+    if (record.ranTooLong) return ["complete", "allocation exceeded max_run_duration"];
     return tasks.some((task) => task.Failed) ? ["failed", "Failed tasks"] : ["complete", "All tasks have completed"];
   }
   if (tasks.some((task) => task.State === "running")) return ["running", "Tasks are running"];

@@ -73,6 +73,10 @@ export const events = {
     event("Task hook failed", `${hook}: ${step} failed: ${message}`),
   siblingFailed: (task: string): EventDraft =>
     event("Sibling Task Failed", `Task's sibling ${JSON.stringify(task)} failed`, { failed_sibling: task }),
+  ranTooLong: (): EventDraft => event("Killing", "allocation exceeded max_run_duration"),
+  waiting: (id: string): EventDraft => event("Waiting", `Waiting for the allocation ${id} to end on its node`),
+  unknownFields: (names: readonly string[]): EventDraft =>
+    event("Settings Ignored", `The servers sent settings that this cgwarden does not know: ${names.join(", ")}`),
   leaderDead: (): EventDraft => event("Leader Task Dead", "Leader Task in Group dead"),
   mainTasksDead: (): EventDraft => event("Main Tasks Dead", "Main tasks in the group died"),
   unhealthy: (message: string): EventDraft => event("Alloc Unhealthy", message),

@@ -59,7 +59,10 @@ export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): 
     for (const [kind, value] of Object.entries(portVariables(port))) env.set(variableName(kind, port.Label), value);
   }
   const resolve = resolverFor(env, inputs);
-  for (const [key, text] of Object.entries({ ...allocation.Job.Meta, ...group.Meta, ...task.Meta })) {
+  const { Dispatched, ParameterizedJob, Meta } = allocation.Job;
+  const optional = ((Dispatched && ParameterizedJob?.MetaOptional) || []) as readonly string[];
+  const unset = Object.fromEntries(optional.map((key) => [key, ""]));
+  for (const [key, text] of Object.entries({ ...unset, ...Meta, ...group.Meta, ...task.Meta })) {
     const [name, value] = [interpolate(key, resolve), interpolate(text, resolve)];
     env.set(variableName("META", name.toUpperCase()), value).set(variableName("META", name), value);
   }

@@ -103,7 +103,7 @@ export class TaskLauncher {
     }
     this.#additions = additions;
     const driver = await this.#driver();
-    const pids = (await this.#confinement.group?.processes()) ?? [];
+    const pids = (await this.#confinement.group?.processes()) ?? this.#recordedPids();
     let process = await driver.recover(run, pids);
     // While the disk was full, runs may have ended and begun that the record knows nothing of.
     while (process && !pids.includes(process.pid)) {
@@ -114,6 +114,7 @@ export class TaskLauncher {
       if (!next) break;
       missed.set(this.#task.runId, process);
       record.run++;
+      record.live = undefined;
       process = next;
     }
     return { process, missed };
@@ -144,6 +145,13 @@ export class TaskLauncher {
     if (this.#announced === "setup") this.#confinement.reportUnenforced(run.config);
     this.#announced = "limits";
     return run;
+  }
+
+  /** In case the host has lost its own record, as when the keeper's folder is removed. */
+  #recordedPids(): number[] {
+    const { bootId, birthOf } = this.#context;
+    const { live } = this.#task.record;
+    return live?.birth !== undefined && live.bootId === bootId && birthOf(live.pid) === live.birth ? [live.pid] : [];
   }
 
   #driver(): Promise<Driver> {

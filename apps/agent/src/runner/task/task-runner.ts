@@ -237,6 +237,7 @@ export class TaskRunner implements LiveTask {
       exit = status;
       if (this.#process === process) this.#process = undefined;
     });
+    this.#noteLive(process);
     if (this.record.state.State !== "running") {
       this.record.progress = "launched";
       this.record.restartAtMs = undefined;
@@ -256,6 +257,13 @@ export class TaskRunner implements LiveTask {
     await this.#conclude(process, exit ?? {}, stopped);
   }
 
+  #noteLive({ pid }: TaskProcess): void {
+    const { bootId, birthOf } = this.#context;
+    if (this.record.live) return;
+    this.record.live = { bootId, pid, birth: this.confinement.group ? undefined : birthOf(pid) };
+    this.#owner.writer.touch();
+  }
+
   /** Clears away what the run left, then records its exit together with what comes next. */
   async #conclude(process: TaskProcess | undefined, exit: TaskExit, stopped: boolean): Promise<void> {
     const { clock, detached, warn } = this.#context;
@@ -268,6 +276,9 @@ export class TaskRunner implements LiveTask {
       record.lastStats = (await confinement.stats().catch(complain)) ?? record.lastStats;
     detached.throwIfAborted();
 
+    // Earlier releases kept no `live`. There, a run that nobody knows of is the sign.
+    const hostWentDown = record.live ? record.live.bootId !== this.#context.bootId : !process;
+    record.live = undefined;
     record.run++;
     this.emit(events.terminated(exit, confinement.diedForMemory(exit)), { State: "pending" });
     if (this.#intent === "stop") {
@@ -275,6 +286,7 @@ export class TaskRunner implements LiveTask {
       record.finished = true;
     } else if (this.#intent) this.#scheduleRestart("Restart signaled", 0);
     else if (exit.code === 0 && runsToCompletion(this.placed.allocation.Job.Type, this.task)) record.finished = true;
+    else if (hostWentDown) this.#scheduleRestart("The host restarted, which spends no attempt", 0);
     else this.#applyPolicy();
     // It has not ended while it holds a cgroup, and `pending` would say that it is to run again.
     if (record.finished) record.state = { ...record.state, State: "running" };

@@ -1,5 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Deployment, JobRef, JobVersion } from "../../../model/scheduler-records.ts";
+import { wallTime } from "../../../util/steady-clock.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { judgeRollout, rolloutGroups } from "../plan/rollout.ts";
 import type { JobHead } from "../state/tables.ts";
@@ -22,7 +23,7 @@ export function addVersion(world: World, version: JobVersion): JobHead {
     Status: version.job.Stop ? "dead" : "running",
     Stable: false,
     Version: previous ? previous.Version + 1 : 0,
-    SubmitTime: world.clock.now() * 1e6,
+    SubmitTime: wallTime(world.clock.now()) * 1e6,
     CreateIndex: previous?.CreateIndex ?? index,
     ModifyIndex: index,
     JobModifyIndex: index,

@@ -19,6 +19,7 @@ const SAFE_IN_PLACE = {
   group: [
     ...PLACEMENT,
     ...["Count", "RestartPolicy", "ReschedulePolicy", "Update", "Migrate", "ShutdownDelay", "Disconnect"],
+    "MaxRunDuration",
     ...["StopAfterClientDisconnect", "MaxClientDisconnect", "PreventRescheduleOnLost"],
   ],
   task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay"],

@@ -1,3 +1,4 @@
+import { keepsData } from "../../../model/placed-task.ts";
 import type { PlacedAllocation } from "../../../model/scheduler-records.ts";
 import { allocationDemand } from "./demand.ts";
 import { findMismatch, isLasting } from "./feasibility.ts";
@@ -57,8 +58,8 @@ export function planJob(input: PlanInput): Plan {
 
 const NO_CHANGES = { Ignore: 0, Place: 0, Stop: 0, InPlaceUpdate: 0, DestructiveUpdate: 0 };
 
-/** The next allocation in its slot names it, and so never runs beside it. */
+/** The next allocation in its slot names it, and so never runs beside it, and gets its sticky data. */
 function awaitsSuccessor(allocation: PlacedAllocation): boolean {
   if (allocation.NextAllocation) return false;
-  return !hasEnded(allocation) || allocation.DesiredDescription !== STOP_REASONS.unneeded;
+  return !hasEnded(allocation) || keepsData(allocation) || allocation.DesiredDescription !== STOP_REASONS.unneeded;
 }

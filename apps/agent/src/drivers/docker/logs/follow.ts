@@ -72,7 +72,10 @@ async function readLog(
     signal: isLast ? undefined : ended,
   };
   await engine.stream("GET", path, call, async (reply) => {
-    for await (const chunk of reply) copy.add(entries.push(chunk));
+    for await (const chunk of reply) {
+      copy.add(entries.push(chunk));
+      await copy.backlog;
+    }
     if (isLast) copy.add(entries.end());
   });
 }

@@ -1,5 +1,5 @@
 import { errnoOf } from "@cgwarden/core/internal";
-import type { LogFiles } from "../../../ports/task-host.ts";
+import type { Backlog, LogFiles } from "../../../ports/task-host.ts";
 import type { StreamName } from "../engine/frames.ts";
 import { compareStamps, type LogEntry, secondsOf } from "./entries.ts";
 import { StreamCopy, type StreamCursor } from "./stream-copy.ts";
@@ -11,7 +11,7 @@ export interface CopyParts {
   /** Keeps the cursor where a killed agent's successor finds it. */
   save(cursor: LogCursor): void;
   notify(message: string): void;
-  onOutput?: ((stream: StreamName, bytes: Buffer) => void) | undefined;
+  onOutput?: ((stream: StreamName, bytes: Buffer) => Backlog) | undefined;
 }
 
 const STREAMS = ["stdout", "stderr"] as const;
@@ -20,6 +20,8 @@ const DISORDER_SECONDS = 30;
 
 /** Copies a container's log into its task's files. The cursor is saved before each write, and says how far that may go. */
 export class LogCopy {
+  /** Of whoever gets a copy of the output. */
+  backlog: Backlog;
   readonly #streams: Readonly<Record<StreamName, StreamCopy>>;
   readonly #parts: CopyParts;
   readonly #directory: string;
@@ -81,7 +83,7 @@ export class LogCopy {
       ...before[name],
       inDoubt: Math.max(before[name].inDoubt, output[name].length),
     });
-    for (const name of STREAMS) if (output[name].length > 0) this.#parts.onOutput?.(name, output[name]);
+    for (const name of STREAMS) if (output[name].length > 0) this.backlog = this.#parts.onOutput?.(name, output[name]);
     try {
       this.#parts.save({ stdout: doubting("stdout"), stderr: doubting("stderr") });
       for (const name of STREAMS) this.#streams[name].write(output[name]);

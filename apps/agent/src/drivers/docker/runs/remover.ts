@@ -67,7 +67,13 @@ export class Remover {
     for (const { Id, Created, State, Labels } of await listContainers(engine, { [NODE_LABEL]: node.ID })) {
       const run = Labels[RUN_LABEL] ?? "";
       const isKept = State === "exited" && !plugin.gc.containers;
-      if (isKept || isKnown(run) || this.has(run) || clock.now() - Created * 1000 < plugin.gc.danglingGraceMs) continue;
+      if (
+        isKept ||
+        isKnown(run) ||
+        this.has(run) ||
+        clock.wallTime(clock.now()) - Created * 1000 < plugin.gc.danglingGraceMs
+      )
+        continue;
       warn(
         `the container ${Id} of ${run} belongs to no task; ${plugin.gc.danglingDryRun ? "dry_run leaves it" : "removing it"}`,
       );

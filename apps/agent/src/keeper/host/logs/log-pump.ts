@@ -1,6 +1,6 @@
 import { closeSync, readlinkSync, writeSync } from "node:fs";
 import { trySyscall, watchDescriptor } from "@cgwarden/linux";
-import type { LogFiles } from "../../../ports/task-host.ts";
+import type { Backlog, LogFiles } from "../../../ports/task-host.ts";
 import { peekPipe, type StreamName } from "./pipes.ts";
 import { RotatingFile } from "./rotating-file.ts";
 
@@ -18,8 +18,8 @@ const offsetBytes = new Uint8Array(offset.buffer);
 
 export interface PumpListeners {
   notify(message: string): void;
-  /** Gets each chunk, whether or not it can be written. */
-  readonly onOutput?: ((stream: StreamName, bytes: Uint8Array) => void) | undefined;
+  /** Gets each chunk, whether or not it can be written. While it has a backlog, the task waits on its pipe. */
+  readonly onOutput?: ((stream: StreamName, bytes: Uint8Array) => Backlog) | undefined;
 }
 
 /**
@@ -33,7 +33,7 @@ export class LogPump {
   readonly #directory: string;
   readonly #file: RotatingFile;
   readonly #notify: (message: string) => void;
-  readonly #tap: ((bytes: Uint8Array) => void) | undefined;
+  readonly #tap: ((bytes: Uint8Array) => Backlog) | undefined;
   #stopWatching: (() => void) | undefined;
   #isPipeLarge = false;
   #droppedBytes = 0;
@@ -116,7 +116,8 @@ export class LogPump {
   #copy(): number {
     const bytes = Math.max(trySyscall("read", this.#pipe, scratch, scratch.length), 0);
     // A copy, as the listener may keep it.
-    if (bytes > 0) this.#tap?.(Buffer.from(scratch.subarray(0, bytes)));
+    const backlog = bytes > 0 && this.#tap?.(Buffer.from(scratch.subarray(0, bytes)));
+    if (backlog) void this.#pauseFor(backlog);
     let done = 0;
     try {
       while (done < bytes) {
@@ -129,6 +130,14 @@ export class LogPump {
       this.#drop(bytes - done, (error as NodeJS.ErrnoException).code);
     }
     return bytes;
+  }
+
+  async #pauseFor(backlog: Promise<void>): Promise<void> {
+    const paused = (): void => {};
+    this.#stopWatching?.();
+    this.#stopWatching = paused;
+    await backlog;
+    if (this.#stopWatching === paused) this.#stopWatching = watchDescriptor(this.#pipe, () => this.#moveOnce());
   }
 
   #wrote(bytes: number): void {

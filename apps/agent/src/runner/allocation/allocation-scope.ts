@@ -1,0 +1,22 @@
+import type { SharedScope } from "../../ports/hook.ts";
+import type { AllocationOwner, AllocationRunner } from "./allocation-runner.ts";
+import { isDead } from "./lifecycle.ts";
+
+export function allocationScope(runner: AllocationRunner, owner: AllocationOwner): SharedScope {
+  return {
+    get allocation() {
+      return runner.allocation;
+    },
+    directory: runner.directory,
+    lineage: () => owner.lineageOf(runner.allocation),
+    hasRun: () => !runner.neverRan,
+    taskFolders: () => runner.tasks.map(({ scope }) => scope.folder),
+    emit(event) {
+      const live = runner.tasks.filter((task) => !isDead(task));
+      for (const task of live.length > 0 ? live : runner.tasks) task.emit(event);
+    },
+    restart(reason) {
+      for (const task of runner.tasks) task.scope.restart(reason);
+    },
+  };
+}
