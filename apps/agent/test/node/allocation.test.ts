@@ -33,6 +33,18 @@ test("a restart of all tasks runs the finished hooks again, in order", async () 
   expect(order(rig, "Started").slice(6)).toEqual(["main", "after"]);
 });
 
+test("a finished hook is not set up again until the store knows, as the next agent would not tidy after it", async () => {
+  const rig = await createRig();
+  await rig.apply(allocationOf(ALL_HOOKS, { type: "batch" }), 2000);
+  rig.diskFull = true;
+  await rig.clock.run(rig.runner.get("a1").restart({ allTasks: true }));
+  await rig.clock.advance(900);
+  expect(rig.runsOf("init")).toHaveLength(1);
+  rig.diskFull = false;
+  await rig.clock.advance(2000);
+  expect(rig.runsOf("init")).toHaveLength(2);
+});
+
 test("a failed prestart task keeps the main task from starting, and poststop still runs", async () => {
   const rig = await createRig();
   const tasks =

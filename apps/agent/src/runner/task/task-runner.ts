@@ -50,6 +50,8 @@ export class TaskRunner implements LiveTask {
   #process: TaskProcess | undefined;
   #recovered: TaskProcess | undefined;
   #mayRelaunch: Promise<void> | undefined;
+  /** The next agent looks for nothing of a task that is stored as dead, so nothing is made for it before this. */
+  #revivalStored: Promise<void> | undefined;
   #life: Promise<void> | undefined;
   #intent: Intent | undefined;
   #interrupt = new Latch();
@@ -151,8 +153,10 @@ export class TaskRunner implements LiveTask {
     await this.#life;
     if (this.#intent === "stop" || this.record.state.Failed || this.#context.detached.aborted) return;
     this.#clearIntent();
+    const hadEnded = this.record.state.State === "dead";
     Object.assign(this.record, { progress: "held", finished: false, restartAtMs: undefined });
     this.record.state = { ...this.record.state, State: "pending", finishedAtMs: undefined };
+    if (hadEnded) this.#revivalStored = new Promise((resolve) => void this.#owner.writer.flush(resolve));
   }
 
   /** Wakes every wait, after which the task's life ends without touching anything. */
@@ -208,6 +212,11 @@ export class TaskRunner implements LiveTask {
     if (restartAtMs !== undefined) await waitUpTo(clock, restartAtMs - clock.now(), this.#interrupt.promise);
     detached.throwIfAborted();
     if (this.#intent === "restart") this.#clearIntent();
+    if (this.#revivalStored && !this.#intent) {
+      await Promise.race([this.#revivalStored, this.#interrupt.promise]);
+      if (!this.#intent) this.#revivalStored = undefined;
+      return this.#waitForTurn();
+    }
     this.record.restartAtMs = undefined;
     return this.#intent === undefined;
   }
