@@ -61,7 +61,11 @@ export class Collector {
       const excess = this.#excess(everything ? 0 : (settings?.maxAllocations ?? Infinity));
       await this.#removeFolders(new Set([...excess, ...owned.filter((id) => tables.uncollected.has(id))]));
       let isMoreLeft = expired.length > 0;
-      while (isMoreLeft) isMoreLeft = await transactions.run(() => removeSomeJobs(tables, clock.now(), everything));
+      while (isMoreLeft) {
+        isMoreLeft = await transactions.run(() => removeSomeJobs(tables, clock.now(), everything));
+        // Thousands of records take seconds, in which folders would pile up.
+        await this.#removeFolders(this.#excess(settings?.maxAllocations ?? Infinity));
+      }
       await transactions.run(() => {
         for (const head of [...tables.all.jobs.values()]) trimJob(tables, head, clock.now(), everything);
       });
