@@ -84,6 +84,8 @@ function completeGroup(group: Fields, job: Fields, jobUpdate: Fields | null): Fi
 function completeTask(task: Fields, group: Fields): Fields {
   const pinned = (task.Resources as Fields | null)?.Cores ? { CPU: 0 } : null;
   const resources = layered(defaults.RESOURCES, pinned, task.Resources);
+  // Nomad takes a task's `disk` and drops it.
+  resources.DiskMB = 0;
   completeNetworks(resources);
   task.Resources = resources;
   task.RestartPolicy = layered(group.RestartPolicy, task.RestartPolicy);
