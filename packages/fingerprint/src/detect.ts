@@ -39,7 +39,10 @@ export function detectFrom(files: HostFiles, mounts: readonly Mount[]): Detected
     describe(chosen.unified, readWords(files, `${chosen.unified.mountPoint}/cgroup.controllers`), ownPaths.get(""));
   const named = mounts.filter((mount) => mount.visible && mount.type === "cgroup" && controllersOf(mount).length === 0);
   return {
-    ...{ layout: layoutOf(mounts).layout, version: chooseVersion(unified, hierarchies), unified, hierarchies },
+    layout: layoutOf(mounts).layout,
+    version: chooseVersion(unified, hierarchies),
+    unified,
+    hierarchies,
     ...(named.length > 0 && { namedMounts: named.map(({ mountPoint }) => mountPoint) }),
   };
 }

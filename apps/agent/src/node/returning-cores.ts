@@ -16,7 +16,7 @@ export async function noteCores(tree: Tree, isWanted: (cpu: number) => boolean):
   const online = cpus("online");
   const offline = cpus("possible").filter((cpu) => !online.includes(cpu) && isWanted(cpu));
   mkdirSync(NOTES, { recursive: true });
-  writeFileSync(noteOf(tree), formatCpuSet(sorted([...present, ...offline])));
+  writeFileSync(noteOf(tree), formatCpuSet([...present, ...offline]));
 }
 
 /** Gives the tree those of its CPUs that are online again, and returns them. */
@@ -28,7 +28,7 @@ export async function takeBackCores(tree: Tree): Promise<CpuSet> {
   const noted = parseCpuSet(readFileSync(noteOf(tree), "utf8"));
   const returned = noted.filter((cpu) => online.includes(cpu) && !present.includes(cpu));
   if (returned.length > 0)
-    await migrateCgroups({ parent: tree.parent, cores: formatCpuSet(sorted([...present, ...returned])) });
+    await migrateCgroups({ parent: tree.parent, cores: formatCpuSet([...present, ...returned]) });
   return returned;
 }
 
@@ -47,8 +47,4 @@ function noteOf({ parent }: Tree): string {
 
 function cpus(state: "online" | "possible"): CpuSet {
   return parseCpuSet(readFileSync(`/sys/devices/system/cpu/${state}`, "utf8").trim());
-}
-
-function sorted(list: number[]): number[] {
-  return list.sort((one, other) => one - other);
 }

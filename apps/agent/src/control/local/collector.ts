@@ -55,16 +55,17 @@ export class Collector {
   sweep(everything: boolean): Promise<void> {
     const { world, transactions, settings } = this.#parts;
     const { tables, clock } = world;
+    const kept = settings?.maxAllocations ?? Infinity;
     return this.#turns.run(async () => {
       const expired = expiredJobs(tables, clock.now(), everything);
       const owned = expired.flatMap((head) => [...tables.of(head).allocations.keys()]);
-      const excess = this.#excess(everything ? 0 : (settings?.maxAllocations ?? Infinity));
+      const excess = this.#excess(everything ? 0 : kept);
       await this.#removeFolders(new Set([...excess, ...owned.filter((id) => tables.uncollected.has(id))]));
       let isMoreLeft = expired.length > 0;
       while (isMoreLeft) {
         isMoreLeft = await transactions.run(() => removeSomeJobs(tables, clock.now(), everything));
         // Thousands of records take seconds, in which folders would pile up.
-        await this.#removeFolders(this.#excess(settings?.maxAllocations ?? Infinity));
+        await this.#removeFolders(this.#excess(kept));
       }
       await transactions.run(() => {
         for (const head of [...tables.all.jobs.values()]) trimJob(tables, head, clock.now(), everything);
