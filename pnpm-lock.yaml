@@ -314,13 +314,25 @@ importers:
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../core
+      '@cgwarden/engine':
+        specifier: workspace:^
+        version: link:../engine
     devDependencies:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/contract':
+        specifier: workspace:^
+        version: link:../contract
       '@cgwarden/fake-fs':
         specifier: workspace:^
         version: link:../fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../fingerprint
+      '@cgwarden/trees':
+        specifier: workspace:^
+        version: link:../../tools/trees
 
   packages/cg2:
     dependencies:
@@ -330,13 +342,25 @@ importers:
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../core
+      '@cgwarden/engine':
+        specifier: workspace:^
+        version: link:../engine
     devDependencies:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/contract':
+        specifier: workspace:^
+        version: link:../contract
       '@cgwarden/fake-fs':
         specifier: workspace:^
         version: link:../fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../fingerprint
+      '@cgwarden/trees':
+        specifier: workspace:^
+        version: link:../../tools/trees
 
   packages/cgroups:
     dependencies:
@@ -349,12 +373,12 @@ importers:
       '@cgwarden/cg2':
         specifier: workspace:^
         version: link:../cg2
+      '@cgwarden/contract':
+        specifier: workspace:^
+        version: link:../contract
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../core
-      '@cgwarden/fake-fs':
-        specifier: workspace:^
-        version: link:../fake-fs
       '@cgwarden/fingerprint':
         specifier: workspace:^
         version: link:../fingerprint
@@ -365,18 +389,59 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../fake-fs
       '@cgwarden/launcher':
         specifier: workspace:^
         version: link:../launcher
+      '@cgwarden/trees':
+        specifier: workspace:^
+        version: link:../../tools/trees
       '@cgwarden/vm':
         specifier: workspace:^
         version: link:../../tools/vm
+
+  packages/contract:
+    dependencies:
+      '@cgwarden/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@cgwarden/config':
+        specifier: workspace:^
+        version: link:../../tools/config
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../fingerprint
 
   packages/core:
     devDependencies:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
+
+  packages/engine:
+    dependencies:
+      '@cgwarden/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@cgwarden/config':
+        specifier: workspace:^
+        version: link:../../tools/config
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../fingerprint
+      '@cgwarden/trees':
+        specifier: workspace:^
+        version: link:../../tools/trees
 
   packages/fake-fs:
     dependencies:
@@ -525,9 +590,15 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../config
+      '@cgwarden/contract':
+        specifier: workspace:^
+        version: link:../../packages/contract
       '@cgwarden/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@cgwarden/engine':
+        specifier: workspace:^
+        version: link:../../packages/engine
       '@cgwarden/fake-fs':
         specifier: workspace:^
         version: link:../../packages/fake-fs
@@ -560,6 +631,18 @@ importers:
         version: 0.3.25
 
   tools/config: {}
+
+  tools/trees:
+    devDependencies:
+      '@cgwarden/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@cgwarden/fake-fs':
+        specifier: workspace:^
+        version: link:../../packages/fake-fs
+      '@cgwarden/fingerprint':
+        specifier: workspace:^
+        version: link:../../packages/fingerprint
 
   tools/vm:
     dependencies:

@@ -1,5 +1,5 @@
 import type { BpfPort } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { ALLOW_MULTI, ATTACH, COMMAND, DEVICE_HOOK, QUERY, QUERY_EFFECTIVE, REPLACE, Struct } from "./attributes.ts";
 import { type Hints, kernelFailure, withHints } from "./kernel-call.ts";
 import type { LoadedProgram } from "./program.ts";

@@ -1,5 +1,5 @@
 import { KernelError } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 
 /** The likely cause and the way out, by errno. */
 export type Hints = Readonly<Record<string, string>>;

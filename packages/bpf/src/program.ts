@@ -1,5 +1,5 @@
 import { type BpfPort, InvalidInputError } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import {
   COMMAND,
   DEVICE_PROGRAM,

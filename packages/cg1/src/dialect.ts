@@ -1,27 +1,27 @@
 import type { BackendOptions, Limits, Membership, Release, Stats } from "@cgwarden/core";
+import { defined } from "@cgwarden/core/util";
 import {
   Cgroupfs,
   type CpusetFiles,
+  type CurrentText,
   controllerOf,
   type Dialect,
-  defined,
   Features,
   fieldOf,
   hostHasSwap,
   hugetlbRefusal,
   hugetlbSettings,
   Layout,
+  type Location,
   numberOf,
   type ParentPath,
-  type Present,
   pidsSettings,
   type ReadFile,
   readHugetlbLimits,
   readPidsLimits,
   requireControllers,
   type Setting,
-  type Site,
-} from "@cgwarden/core/internal";
+} from "@cgwarden/engine";
 import { BLKIO_FILES, blkioRefusal, blkioSettings, readBlkioLimits, readBlkioStats } from "./controllers/blkio.ts";
 import { cpuSettings, readCpuLimits, readCpuStats } from "./controllers/cpu.ts";
 import { DeviceFiles } from "./controllers/devices.ts";
@@ -36,6 +36,8 @@ import {
 } from "./controllers/memory.ts";
 import { type Controller, Hierarchies } from "./hierarchies.ts";
 import { V1Lifecycle } from "./lifecycle.ts";
+import { directoryNames } from "./names.ts";
+import { OldV1Tree } from "./old-nomad.ts";
 import { findNeeds, meetNeeds } from "./set-up.ts";
 
 const REQUIRED = ["cpu", "memory", "freezer"];
@@ -47,6 +49,7 @@ export class V1Dialect implements Dialect {
   readonly cpuset: CpusetFiles | undefined;
   readonly devices: DeviceFiles;
   readonly lifecycle: V1Lifecycle;
+  readonly oldTree: OldV1Tree;
   readonly #hierarchies: Hierarchies;
   readonly #features: Features;
 
@@ -58,13 +61,15 @@ export class V1Dialect implements Dialect {
     this.fs = fs;
     this.layout = new Layout(fs, {
       version: 1,
+      names: directoryNames((name) => fs.exists(`${this.layout.adopted}/${name}`)),
       plainParents,
       splitParent: cpuset?.parent,
       pooled: cpuset?.isAlone ?? false,
     });
+    this.oldTree = new OldV1Tree(fs, this.layout);
     this.cpuset = cpuset?.files;
     this.lifecycle = new V1Lifecycle(fs, hierarchies);
-    this.devices = new DeviceFiles(fs, this.lifecycle, (site) => hierarchies.directory(site, "devices"));
+    this.devices = new DeviceFiles(fs, this.lifecycle, (location) => hierarchies.directory(location, "devices"));
     this.#hierarchies = hierarchies;
     this.#features = new Features(fs, (file) => hierarchies.parentOf(file.slice(0, file.indexOf("."))));
   }
@@ -114,9 +119,9 @@ export class V1Dialect implements Dialect {
     }
   }
 
-  settings(site: Site, { cpu, memory, pids, io, hugetlb }: Limits, present: Present): Setting[] {
+  settings(location: Location, { cpu, memory, pids, io, hugetlb }: Limits, present: CurrentText): Setting[] {
     // A section whose controller is missing got here only by naming no limit.
-    const at = (controller: Controller): string => this.#hierarchies.directory(site, controller) as string;
+    const at = (controller: Controller): string => this.#hierarchies.directory(location, controller) as string;
     const settings: Setting[] = [];
     if (cpu) settings.push(...cpuSettings(at("cpu"), cpu, present));
     if (pids) settings.push(...pidsSettings(at("pids"), pids));
@@ -126,37 +131,37 @@ export class V1Dialect implements Dialect {
     return settings;
   }
 
-  #reader(site: Site, controller: Controller): ReadFile {
-    return this.#features.reader(this.#hierarchies.directory(site, controller));
+  #reader(location: Location, controller: Controller): ReadFile {
+    return this.#features.reader(this.#hierarchies.directory(location, controller));
   }
 
-  #section<T>(site: Site, controller: Controller, parse: (read: ReadFile) => T): T | undefined {
-    return this.#hierarchies.whyMissing(controller) ? undefined : parse(this.#reader(site, controller));
+  #section<T>(location: Location, controller: Controller, parse: (read: ReadFile) => T): T | undefined {
+    return this.#hierarchies.whyMissing(controller) ? undefined : parse(this.#reader(location, controller));
   }
 
-  readLimits(site: Site): Limits {
+  readLimits(location: Location): Limits {
     return defined({
-      cpu: this.#section(site, "cpu", readCpuLimits),
-      memory: this.#section(site, "memory", readMemoryLimits),
-      pids: this.#section(site, "pids", readPidsLimits),
-      io: this.#section(site, "blkio", readBlkioLimits),
-      hugetlb: this.#section(site, "hugetlb", (read) => readHugetlbLimits((size) => read(hugetlbFile(size)))),
+      cpu: this.#section(location, "cpu", readCpuLimits),
+      memory: this.#section(location, "memory", readMemoryLimits),
+      pids: this.#section(location, "pids", readPidsLimits),
+      io: this.#section(location, "blkio", readBlkioLimits),
+      hugetlb: this.#section(location, "hugetlb", (read) => readHugetlbLimits((size) => read(hugetlbFile(size)))),
     });
   }
 
-  path(site: Site): string {
-    return this.#hierarchies.directory(site, "memory") ?? (site.directories[0] as string);
+  path(location: Location): string {
+    return this.#hierarchies.directory(location, "memory") ?? (location.directories[0] as string);
   }
 
   /** The freezer comes last, so that a process which shows there is in all the others. */
-  membership(site: Site): Membership & { version: 1 } {
-    const own = this.layout.site(site.name, site.place).directories;
-    const pool = this.layout.pooled && site.place === "pool" ? [this.layout.share] : [];
+  membership(location: Location): Membership & { version: 1 } {
+    const own = this.layout.location(location.name, location.place).directories;
+    const pool = this.layout.pooled && location.place === "pool" ? [this.layout.share] : [];
     return { version: 1, directories: [...pool, ...own.toReversed()] };
   }
 
   /** A controller that is mounted with cpuset has the group under `share` or `reserve`, where one path cannot lead. */
-  runtimePath({ name }: Site): string | undefined {
+  runtimePath({ name }: Location): string | undefined {
     const { commonPath, cpuset } = this.#hierarchies;
     return commonPath === undefined || cpuset?.isAlone === false ? undefined : `${commonPath}/${name}`;
   }
@@ -167,9 +172,9 @@ export class V1Dialect implements Dialect {
     return paths.filter((path) => this.fs.exists(path));
   }
 
-  isIntact(site: Site): boolean {
+  isIntact(location: Location): boolean {
     const { fs } = this;
-    const { directories } = this.membership(site);
+    const { directories } = this.membership(location);
     const [pid] = fs.ownProcesses(directories.at(-1) as string);
     // One file says where a process is in every hierarchy, which also proves that the directories exist.
     const whereabouts = pid === undefined ? undefined : fs.readProcessFile(pid, "cgroup");
@@ -180,24 +185,24 @@ export class V1Dialect implements Dialect {
     return pid === undefined || !directories.some(isStray) || isStray(directories.at(-1) as string);
   }
 
-  stats(site: Site): Stats {
-    const cpu = readCpuStats(this.#reader(site, "cpu"), this.#reader(site, "cpuacct"));
-    const pids = numberOf(this.#reader(site, "pids")("pids.current"));
+  stats(location: Location): Stats {
+    const cpu = readCpuStats(this.#reader(location, "cpu"), this.#reader(location, "cpuacct"));
+    const pids = numberOf(this.#reader(location, "pids")("pids.current"));
     return defined({
       cpu: cpu.usageMicros === undefined && cpu.periods === undefined ? undefined : cpu,
-      memory: this.#section(site, "memory", readMemoryStats),
+      memory: this.#section(location, "memory", readMemoryStats),
       pids: pids === undefined ? pids : { current: pids },
-      io: this.#section(site, "blkio", readBlkioStats),
+      io: this.#section(location, "blkio", readBlkioStats),
     });
   }
 
-  oomKills(site: Site): number | undefined {
-    const directory = this.#hierarchies.directory(site, "memory");
+  oomKills(location: Location): number | undefined {
+    const directory = this.#hierarchies.directory(location, "memory");
     return fieldOf(directory && this.fs.readIfPresent(`${directory}/memory.oom_control`), "oom_kill");
   }
 
-  watchOomKills(site: Site, listener: () => void): Release {
-    const directory = this.#hierarchies.directory(site, "memory");
+  watchOomKills(location: Location, listener: () => void): Release {
+    const directory = this.#hierarchies.directory(location, "memory");
     return directory === undefined ? () => undefined : watchOom(this.fs, directory, listener);
   }
 }

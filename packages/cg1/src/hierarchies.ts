@@ -1,5 +1,5 @@
 import { type CgroupHost, type Hierarchy, UnfitHostError } from "@cgwarden/core";
-import { type Cgroupfs, type CpusetFiles, explainAbsence, type ParentPath, type Site } from "@cgwarden/core/internal";
+import { type Cgroupfs, type CpusetFiles, explainAbsence, type Location, type ParentPath } from "@cgwarden/engine";
 
 /** The freezer is first, as the place for locks and process lists: systemd leaves that hierarchy alone. */
 const CONTROLLERS = ["freezer", "memory", "cpu", "cpuacct", "pids", "devices", "blkio", "hugetlb", "cpuset"] as const;
@@ -78,10 +78,10 @@ export class Hierarchies {
   }
 
   /** A group's directory for one controller, if the host has it. */
-  directory(site: Site, controller: Controller): string | undefined {
+  directory(location: Location, controller: Controller): string | undefined {
     const parent = this.parentOf(controller);
     if (parent === undefined) return undefined;
-    return parent === this.cpuset?.parent ? site.placed : `${parent}/${site.name}`;
+    return parent === this.cpuset?.parent ? location.placed : `${parent}/${location.name}`;
   }
 }
 

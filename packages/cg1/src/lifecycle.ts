@@ -1,5 +1,6 @@
 import { UnsupportedLimitError } from "@cgwarden/core";
-import { type Cgroupfs, freezeTimeout, killProcesses, type Lifecycle, retry, type Site } from "@cgwarden/core/internal";
+import { retry } from "@cgwarden/core/util";
+import { type Cgroupfs, freezeTimeout, killProcesses, type Lifecycle, type Location } from "@cgwarden/engine";
 import type { Hierarchies } from "./hierarchies.ts";
 
 /** A group that will not freeze is killed unfrozen, and again in the next round. */
@@ -17,7 +18,7 @@ export class V1Lifecycle implements Lifecycle {
     this.canFreeze = hierarchies.whyMissing("freezer") === undefined;
   }
 
-  isPopulated({ directories }: Site): boolean {
+  isPopulated({ directories }: Location): boolean {
     const first = directories[0] as string;
     const fs = this.#fs;
     return (
@@ -25,18 +26,18 @@ export class V1Lifecycle implements Lifecycle {
     );
   }
 
-  activity(site: Site): string | undefined {
-    const directory = this.#hierarchies.directory(site, "cpuacct");
+  activity(location: Location): string | undefined {
+    const directory = this.#hierarchies.directory(location, "cpuacct");
     return directory && this.#fs.readIfPresent(`${directory}/cpuacct.usage`);
   }
 
-  isFrozen(site: Site): boolean {
-    const directory = this.#hierarchies.directory(site, "freezer");
+  isFrozen(location: Location): boolean {
+    const directory = this.#hierarchies.directory(location, "freezer");
     return directory !== undefined && this.#fs.readIfPresent(`${directory}/freezer.state`)?.startsWith("FR") === true;
   }
 
-  async freeze(site: Site): Promise<void> {
-    const directory = this.#hierarchies.directory(site, "freezer");
+  async freeze(location: Location): Promise<void> {
+    const directory = this.#hierarchies.directory(location, "freezer");
     if (directory === undefined) {
       throw new UnsupportedLimitError([{ limit: "freeze", reason: this.#hierarchies.whyMissing("freezer") as string }]);
     }
@@ -62,18 +63,18 @@ export class V1Lifecycle implements Lifecycle {
     return retry(fs.ports.clock, attempt, patienceMs);
   }
 
-  thaw(site: Site): void {
-    const directory = this.#hierarchies.directory(site, "freezer");
+  thaw(location: Location): void {
+    const directory = this.#hierarchies.directory(location, "freezer");
     if (directory !== undefined) this.#fs.write(`${directory}/freezer.state`, "THAWED");
   }
 
-  async signalAll(site: Site): Promise<void> {
+  async signalAll(location: Location): Promise<void> {
     const fs = this.#fs;
-    const freezer = this.#hierarchies.directory(site, "freezer");
-    if (freezer === undefined || !fs.exists(freezer)) return killProcesses(fs, site.directories);
+    const freezer = this.#hierarchies.directory(location, "freezer");
+    if (freezer === undefined || !fs.exists(freezer)) return killProcesses(fs, location.directories);
     try {
       await this.#tryFreeze(freezer, FREEZE_BEFORE_KILL_MS);
-      killProcesses(fs, site.directories);
+      killProcesses(fs, location.directories);
     } finally {
       // A frozen process dies only once thawed, and a child cgroup may be frozen in its own right.
       for (const directory of fs.subtree(freezer)) fs.writeIfPresent(`${directory}/freezer.state`, "THAWED");

@@ -1,4 +1,4 @@
-import type { Cgroupfs, Layout } from "@cgwarden/core/internal";
+import type { Cgroupfs, Layout } from "@cgwarden/engine";
 import type { Hierarchies } from "./hierarchies.ts";
 
 /** A directory to make, or a file to give a value. */

@@ -6,22 +6,24 @@ import {
   type Stats,
   UnfitHostError,
 } from "@cgwarden/core";
+import { defined } from "@cgwarden/core/util";
+import type { OldTree } from "@cgwarden/engine";
 import {
   Cgroupfs,
   type CpusetFiles,
+  type CurrentText,
   controllerOf,
   type Dialect,
-  defined,
   Features,
   fieldOf,
   hostHasSwap,
   hugetlbRefusal,
   hugetlbSettings,
   Layout,
+  type Location,
   NO_SWAP_ACCOUNTING,
   numberOf,
   type ParentPath,
-  type Present,
   type Protection,
   pidsSettings,
   type ReadFile,
@@ -29,14 +31,15 @@ import {
   readPidsLimits,
   requireControllers,
   type Setting,
-  type Site,
-} from "@cgwarden/core/internal";
+} from "@cgwarden/engine";
 import { cpuSettings, parseCpuLimits, parseCpuStats } from "./controllers/cpu.ts";
 import { DevicePrograms } from "./controllers/devices.ts";
 import { IO_WEIGHT_FILES, ioSettings, parseIoStats, readIoLimits } from "./controllers/io.ts";
 import { memoryProtection, memorySettings, readMemoryLimits, readMemoryStats } from "./controllers/memory.ts";
 import { parsePressure } from "./controllers/pressure.ts";
 import { V2Lifecycle } from "./lifecycle.ts";
+import { directoryNames } from "./names.ts";
+import { oldV2Tree } from "./old-nomad.ts";
 import { Parent } from "./parent.ts";
 
 const REQUIRED = ["cpu", "memory"];
@@ -53,6 +56,7 @@ export class V2Dialect implements Dialect {
   readonly layout: Layout;
   readonly devices: DevicePrograms;
   readonly lifecycle: V2Lifecycle;
+  readonly oldTree: OldTree;
   readonly protection: Protection;
   readonly #mountPoint: string;
   readonly #parent: Parent;
@@ -70,11 +74,13 @@ export class V2Dialect implements Dialect {
     this.#checkControllers();
     this.layout = new Layout(this.fs, {
       version: 2,
+      names: directoryNames(this.#parent.directory),
       plainParents: [],
       splitParent: this.#parent.directory,
       pooled: false,
     });
-    this.#features = new Features(this.fs, () => this.layout.share);
+    this.#features = new Features(this.fs, () => this.#parent.directory);
+    this.oldTree = oldV2Tree(this.fs, this.layout);
     this.devices = new DevicePrograms(ports.bpf);
     this.lifecycle = new V2Lifecycle(this.fs, this.#features.has);
     this.protection = memoryProtection(this.fs, this.layout);
@@ -142,8 +148,8 @@ export class V2Dialect implements Dialect {
     }
   }
 
-  settings(site: Site, { cpu, memory, pids, io, hugetlb }: Limits, present: Present): Setting[] {
-    const directory = this.path(site);
+  settings(location: Location, { cpu, memory, pids, io, hugetlb }: Limits, present: CurrentText): Setting[] {
+    const directory = this.path(location);
     const { has } = this.#features;
     const settings: Setting[] = [];
     if (cpu) settings.push(...cpuSettings(directory, cpu, present));
@@ -154,8 +160,8 @@ export class V2Dialect implements Dialect {
     return settings;
   }
 
-  readLimits(site: Site): Limits {
-    const read = this.#features.reader(this.path(site));
+  readLimits(location: Location): Limits {
+    const read = this.#features.reader(this.path(location));
     const section = <T>(controller: string, parse: (read: ReadFile) => T): T | undefined =>
       this.#parent.whyMissing(controller) ? undefined : parse(read);
     return defined({
@@ -167,28 +173,28 @@ export class V2Dialect implements Dialect {
     });
   }
 
-  path(site: Site): string {
-    return site.placed as string;
+  path(location: Location): string {
+    return location.placed as string;
   }
 
-  membership(site: Site): Membership {
-    return { version: 2, directory: this.path(site) };
+  membership(location: Location): Membership {
+    return { version: 2, directory: this.path(location) };
   }
 
-  runtimePath(site: Site): string {
-    return this.path(site).slice(this.#mountPoint.length);
+  runtimePath(location: Location): string {
+    return this.path(location).slice(this.#mountPoint.length);
   }
 
   runtimeLeftovers(): string[] {
     return [];
   }
 
-  isIntact(site: Site): boolean {
-    return this.fs.exists(this.path(site));
+  isIntact(location: Location): boolean {
+    return this.fs.exists(this.path(location));
   }
 
-  stats(site: Site): Stats {
-    const read = this.#features.reader(this.path(site));
+  stats(location: Location): Stats {
+    const read = this.#features.reader(this.path(location));
     const cpu = read("cpu.stat");
     const io = read("io.stat");
     const pids = numberOf(read("pids.current"));
@@ -206,12 +212,12 @@ export class V2Dialect implements Dialect {
     });
   }
 
-  oomKills(site: Site): number | undefined {
-    return fieldOf(this.fs.readIfPresent(`${site.placed}/memory.events`), "oom_kill");
+  oomKills(location: Location): number | undefined {
+    return fieldOf(this.fs.readIfPresent(`${location.placed}/memory.events`), "oom_kill");
   }
 
-  watchOomKills(site: Site, listener: () => void): Release {
+  watchOomKills(location: Location, listener: () => void): Release {
     if (this.#parent.whyMissing("memory")) return () => undefined;
-    return this.fs.ports.events.watchFile(`${site.placed}/memory.events`, listener);
+    return this.fs.ports.events.watchFile(`${location.placed}/memory.events`, listener);
   }
 }

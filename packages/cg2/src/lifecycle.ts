@@ -1,13 +1,6 @@
 import { type Release, UnsupportedLimitError } from "@cgwarden/core";
-import {
-  type Cgroupfs,
-  fieldOf,
-  freezeTimeout,
-  killProcesses,
-  type Lifecycle,
-  retry,
-  type Site,
-} from "@cgwarden/core/internal";
+import { retry } from "@cgwarden/core/util";
+import { type Cgroupfs, fieldOf, freezeTimeout, killProcesses, type Lifecycle, type Location } from "@cgwarden/engine";
 
 /** A group that will not freeze is killed unfrozen, and again in the next round. */
 const FREEZE_BEFORE_KILL_MS = 200;
@@ -21,56 +14,60 @@ export class V2Lifecycle implements Lifecycle {
     this.#has = has;
   }
 
-  #state({ placed }: Site, key: "populated" | "frozen"): boolean {
+  #state({ placed }: Location, key: "populated" | "frozen"): boolean {
     return fieldOf(this.#fs.readIfPresent(`${placed}/cgroup.events`), key) === 1;
   }
 
-  isPopulated(site: Site): boolean {
-    return this.#state(site, "populated");
+  isPopulated(location: Location): boolean {
+    return this.#state(location, "populated");
   }
 
-  watchPopulated({ placed }: Site, listener: () => void): Release {
+  watchPopulated({ placed }: Location, listener: () => void): Release {
     return this.#fs.ports.events.watchFile(`${placed}/cgroup.events`, listener);
   }
 
-  activity({ placed }: Site): string | undefined {
+  activity({ placed }: Location): string | undefined {
     return fieldOf(this.#fs.readIfPresent(`${placed}/cpu.stat`), "usage_usec")?.toString();
   }
 
-  isFrozen({ placed }: Site): boolean {
+  isFrozen({ placed }: Location): boolean {
     return this.#fs.readIfPresent(`${placed}/cgroup.freeze`) === "1";
   }
 
-  async freeze(site: Site): Promise<void> {
+  async freeze(location: Location): Promise<void> {
     if (!this.#has("cgroup.freeze")) {
       throw new UnsupportedLimitError([{ limit: "freeze", reason: "cgroup v2 has a freezer only from Linux 5.2" }]);
     }
-    if (await this.#tryFreeze(site)) return;
-    this.thaw(site);
-    throw freezeTimeout(this.#fs, site.placed as string);
+    if (await this.#tryFreeze(location)) return;
+    this.thaw(location);
+    throw freezeTimeout(this.#fs, location.placed as string);
   }
 
-  #tryFreeze(site: Site, patienceMs?: number): Promise<boolean> {
+  #tryFreeze(location: Location, patienceMs?: number): Promise<boolean> {
     const fs = this.#fs;
-    fs.write(`${site.placed}/cgroup.freeze`, "1");
-    return retry(fs.ports.clock, () => fieldOf(fs.read(`${site.placed}/cgroup.events`), "frozen") === 1, patienceMs);
+    fs.write(`${location.placed}/cgroup.freeze`, "1");
+    return retry(
+      fs.ports.clock,
+      () => fieldOf(fs.read(`${location.placed}/cgroup.events`), "frozen") === 1,
+      patienceMs,
+    );
   }
 
-  thaw({ placed }: Site): void {
+  thaw({ placed }: Location): void {
     if (this.#has("cgroup.freeze")) this.#fs.write(`${placed}/cgroup.freeze`, "0");
   }
 
-  async signalAll(site: Site): Promise<void> {
+  async signalAll(location: Location): Promise<void> {
     const fs = this.#fs;
     if (this.#has("cgroup.kill")) {
-      for (const directory of site.directories) fs.writeIfPresent(`${directory}/cgroup.kill`, "1");
-    } else if (fs.exists(`${site.placed}/cgroup.freeze`)) {
+      for (const directory of location.directories) fs.writeIfPresent(`${directory}/cgroup.kill`, "1");
+    } else if (fs.exists(`${location.placed}/cgroup.freeze`)) {
       try {
-        await this.#tryFreeze(site, FREEZE_BEFORE_KILL_MS);
-        killProcesses(fs, site.directories);
+        await this.#tryFreeze(location, FREEZE_BEFORE_KILL_MS);
+        killProcesses(fs, location.directories);
       } finally {
-        fs.writeIfPresent(`${site.placed}/cgroup.freeze`, "0");
+        fs.writeIfPresent(`${location.placed}/cgroup.freeze`, "0");
       }
-    } else killProcesses(fs, site.directories);
+    } else killProcesses(fs, location.directories);
   }
 }

@@ -1,5 +1,7 @@
 import { type CgroupHost, type Hierarchy, KernelError, UnfitHostError } from "@cgwarden/core";
-import { type Cgroupfs, errnoOf, explainAbsence, type ParentPath } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
+import { type Cgroupfs, explainAbsence, type ParentPath } from "@cgwarden/engine";
+import { SUPERVISOR } from "./names.ts";
 
 const CONTROLLERS = ["cpuset", "cpu", "io", "memory", "hugetlb", "pids"];
 /** Where the processes of a delegated cgroup go, since one that passes controllers down may have none. */
@@ -86,8 +88,7 @@ export class Parent {
       const hint = `a parent can have no process of its own, but it has ${fs.describeProcesses(processes)}; name a child of it`;
       throw new KernelError({ operation: "enable controllers in", path: directory, code: "EBUSY", hint });
     }
-    // Not a scope where groups go, or it would be taken for one.
-    const leaf = `${directory}/${isOurs ? "supervisor" : LEAF}`;
+    const leaf = `${directory}/${isOurs ? SUPERVISOR : LEAF}`;
     fs.createIfMissing(leaf);
     await fs.moveProcesses(() => fs.ownProcesses(directory), leaf);
   }

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { test } from "node:test";
 import { scratchDisk } from "@cgwarden/vm/guest";
-import { runContract } from "../src/contract/index.ts";
+import { runContract } from "../src/contract.ts";
 
 const [major, minor] = readFileSync(`/sys/block/${basename(scratchDisk)}/dev`, "utf8")
   .split(":")

@@ -5,9 +5,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { test } from "node:test";
+import { NOMAD_TREES } from "@cgwarden/trees";
 import { cgroupVersion, sh, tempDir } from "@cgwarden/vm/guest";
 import { migrateCgroups, openCgroups, systemPorts } from "../src/index.ts";
-import { NOMAD_TREES } from "../test/nomad-trees.ts";
 import { cpusOf } from "./support.ts";
 
 const programs = { sleep: "/bin/sleep", nomad: `${tempDir({})}/nomad` };

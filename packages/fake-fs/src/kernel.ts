@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { InvalidInputError, type Membership, parseCpuSet } from "@cgwarden/core";
-import { isSubset } from "@cgwarden/core/internal";
+import { isSubset } from "@cgwarden/core/util";
 import { attachedTo } from "./bpf/attachments.ts";
 import { ProgramTable } from "./bpf/calls.ts";
 import type { Cgroup } from "./cgroup.ts";

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, readdirSync, readFileSync } from "node:fs";
 import type { FilePort } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 
 /** The read-only part of the file port, which is all that fingerprinting is given. */
 export type HostFiles = Pick<FilePort, "read" | "listDirectories" | "exists" | "isWritable">;

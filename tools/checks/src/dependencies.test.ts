@@ -19,7 +19,7 @@ test.each([
 });
 
 test("subpaths of a dependency, Node's modules and a test's devDependencies are fine", () => {
-  expect(check("src/a.ts", 'import "@cgwarden/core/internal"; import "node:fs"; // import "zod"')).toEqual([]);
+  expect(check("src/a.ts", 'import "@cgwarden/core/util"; import "node:fs"; // import "zod"')).toEqual([]);
   expect(check("src/a.test.ts", 'import "@cgwarden/fake-fs"; import "vitest";')).toEqual([]);
 });
 

@@ -8,11 +8,13 @@ const allowed: Readonly<Record<string, readonly string[]>> = {
   "nomad-rpc": [],
   jobspec: ["hcl", "core"],
   hcl: [],
-  // fake-fs is for the entry points that users' tests import.
-  cgroups: ["fingerprint", "cg1", "cg2", "bpf", "linux", "core", "fake-fs"],
+  // fake-fs is an optional peer, for the entry points that users' tests import.
+  cgroups: ["fingerprint", "cg1", "cg2", "bpf", "linux", "core", "contract", "fake-fs"],
+  contract: ["core", "fake-fs"],
   launcher: ["core", "linux"],
-  cg1: ["core"],
-  cg2: ["core", "bpf"],
+  cg1: ["engine", "core"],
+  cg2: ["engine", "core", "bpf"],
+  engine: ["core"],
   fingerprint: ["core"],
   "fake-fs": ["core", "bpf"],
   bpf: ["core"],
@@ -55,6 +57,10 @@ export function dependencyProblems({ manifest, files }: Package): string[] {
   const declared = [...installed, ...Object.keys(manifest.devDependencies ?? {})];
 
   const problemWith = (path: string, specifier: string): string | undefined => {
+    if (specifier === `${scope}core/internal`) return "which is only for programs that predate the engine's package";
+    if (name === `${scope}core` && path === "src/internal.ts") return undefined;
+    // The two backends depend on the engine and the contract, whose tests need a backend.
+    if (!isShipped(path) && /^\.\.\/\.\.\/cg[12]\/src\/index\.ts$/.test(specifier)) return undefined;
     if (specifier.startsWith(".")) {
       return join(dirname(path), specifier).startsWith("../") ? "which is outside the package" : undefined;
     }

@@ -1,7 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { type FileHandle, lstat, readdir } from "node:fs/promises";
 import { basename } from "node:path";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { isMissing, openFile, pathOf, withLocated } from "../allocdir/confined.ts";
 import { FrameWriter, type Output, type StreamRequest } from "./stream.ts";
 

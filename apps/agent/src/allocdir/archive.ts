@@ -4,7 +4,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { UserError } from "../model/errors.ts";
 import { dataFolders } from "./move-data.ts";
 import { removeTree } from "./remove-tree.ts";

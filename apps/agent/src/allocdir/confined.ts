@@ -1,6 +1,6 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readlink } from "node:fs/promises";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { AccessError } from "../model/access-error.ts";
 
 /** Names a file without opening it, so a FIFO cannot block and a device is not touched. Node has no constant for it. */

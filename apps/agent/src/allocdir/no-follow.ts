@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { messageOf, UserError } from "../model/errors.ts";
 
 // The agent, often root, writes where tasks can plant symbolic links, so nothing here follows one.

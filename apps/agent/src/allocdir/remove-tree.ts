@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { chmod, readdir, rename, rm } from "node:fs/promises";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 
 /** With one more name of 255 bytes, still far below PATH_MAX. */
 const LONGEST_WAY_BYTES = 1024;

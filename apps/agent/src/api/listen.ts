@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { TlsConfig } from "../config/agent-config.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { Latch } from "../util/latch.ts";

@@ -1,4 +1,4 @@
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { reportFailure } from "./shared/failure.ts";
 import { printJobOutput } from "./shared/job-file.ts";
 

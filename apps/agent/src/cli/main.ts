@@ -1,4 +1,4 @@
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { CommanderError } from "commander";
 import { normalizeFlags } from "./nomad-flags.ts";
 import { buildProgram } from "./program.ts";

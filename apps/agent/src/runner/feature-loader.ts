@@ -1,5 +1,5 @@
 import type { Release } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { JobFeatures, Task } from "@cgwarden/jobspec";
 import { UserError } from "../model/errors.ts";
 import type { Driver, DriverCapabilities, DriverEntry } from "../ports/driver.ts";

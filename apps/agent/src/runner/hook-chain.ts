@@ -1,4 +1,4 @@
-import { Serial } from "@cgwarden/core/internal";
+import { Serial } from "@cgwarden/core/util";
 import { messageOf } from "../model/errors.ts";
 import type { Additions, AllocationScope, Hook, HookEntry, SavedState } from "../ports/hook.ts";
 import { waitUpTo } from "../util/waiting.ts";

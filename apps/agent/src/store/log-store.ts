@@ -1,4 +1,4 @@
-import { Serial } from "@cgwarden/core/internal";
+import { Serial } from "@cgwarden/core/util";
 import { messageOf } from "../model/errors.ts";
 import { MIB } from "../model/units.ts";
 import type { Change, Store, Table } from "../ports/store.ts";

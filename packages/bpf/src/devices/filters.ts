@@ -1,5 +1,5 @@
 import { type BpfPort, type DeviceRule, KernelError } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { DeviceHook } from "../hook.ts";
 import { LoadedProgram } from "../program.ts";
 import { compileDeviceRules } from "./compile.ts";

@@ -1,5 +1,5 @@
 import { type DeviceRule, InvalidInputError } from "@cgwarden/core";
-import { deviceRuleProblem, resolveDevicePolicy } from "@cgwarden/core/internal";
+import { deviceRuleProblem, resolveDevicePolicy } from "@cgwarden/core/util";
 import { accessBits, type DeviceType } from "./context.ts";
 
 export interface Exception {

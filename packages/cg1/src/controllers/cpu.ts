@@ -1,14 +1,6 @@
 import type { CpuLimits, CpuStats, Limit } from "@cgwarden/core";
-import {
-  DEFAULT_PERIOD_MICROS,
-  defined,
-  fieldOf,
-  numberOf,
-  type Present,
-  quotaMicros,
-  type ReadFile,
-  type Setting,
-} from "@cgwarden/core/internal";
+import { DEFAULT_PERIOD_MICROS, defined, quotaMicros } from "@cgwarden/core/util";
+import { type CurrentText, fieldOf, numberOf, type ReadFile, type Setting } from "@cgwarden/engine";
 
 /** The two defaults, 1024 and 100, mean the same; scaling by their ratio keeps the ratio between any two groups. */
 const SHARES_PER_WEIGHT = 1024 / 100;
@@ -21,7 +13,7 @@ const cpusOf = (quota: string, periodMicros: number): Limit =>
 export function cpuSettings(
   directory: string,
   { weight, quota, periodMicros }: CpuLimits,
-  present: Present,
+  present: CurrentText,
 ): Setting[] {
   const settings: Setting[] = [];
   if (weight !== undefined) {

@@ -1,15 +1,13 @@
 import { type DeviceRule, parseDeviceRule } from "@cgwarden/core";
+import { type DevicePolicy, lettersOf, resolveDevicePolicy } from "@cgwarden/core/util";
 import {
   type Cgroupfs,
   type DeviceControl,
-  type DevicePolicy,
   type Devices,
   describeDevices,
   type Lifecycle,
-  lettersOf,
-  resolveDevicePolicy,
-  type Site,
-} from "@cgwarden/core/internal";
+  type Location,
+} from "@cgwarden/engine";
 
 export interface DeviceWrite {
   readonly file: "devices.allow" | "devices.deny";
@@ -41,20 +39,20 @@ function planDevices(from: DevicePolicy, to: DevicePolicy): DeviceWrite[] {
 export class DeviceFiles implements DeviceControl {
   readonly #fs: Cgroupfs;
   readonly #lifecycle: Lifecycle & { readonly canFreeze: boolean };
-  readonly #directoryOf: (site: Site) => string | undefined;
+  readonly #directoryOf: (location: Location) => string | undefined;
 
   constructor(
     fs: Cgroupfs,
     lifecycle: Lifecycle & { readonly canFreeze: boolean },
-    directoryOf: (site: Site) => string | undefined,
+    directoryOf: (location: Location) => string | undefined,
   ) {
     this.#fs = fs;
     this.#lifecycle = lifecycle;
     this.#directoryOf = directoryOf;
   }
 
-  async set(site: Site, wanted: Devices, known: Devices | undefined): Promise<void> {
-    const directory = this.#directoryOf(site);
+  async set(location: Location, wanted: Devices, known: Devices | undefined): Promise<void> {
+    const directory = this.#directoryOf(location);
     if (directory === undefined) return;
     const target = resolveDevicePolicy(wanted);
     const found = resolveDevicePolicy(this.#list(directory));
@@ -70,25 +68,25 @@ export class DeviceFiles implements DeviceControl {
     // Writing "a" drops every rule at once. Frozen, no process sees the gap before the others are back.
     const lifecycle = this.#lifecycle;
     const hasGap = writes.length > 1 && writes[0]?.rule === "a";
-    const pauses = hasGap && lifecycle.canFreeze && lifecycle.isPopulated(site) && !lifecycle.isFrozen(site);
-    if (pauses) await lifecycle.freeze(site);
+    const pauses = hasGap && lifecycle.canFreeze && lifecycle.isPopulated(location) && !lifecycle.isFrozen(location);
+    if (pauses) await lifecycle.freeze(location);
     try {
       this.#write(directory, writes);
     } catch (error) {
       // Back out of the gap. Should that fail too, the group stays frozen rather than run without its devices.
       if (hasGap) this.#write(directory, planDevices(resolveDevicePolicy(this.#list(directory)), found));
-      if (pauses) lifecycle.thaw(site);
+      if (pauses) lifecycle.thaw(location);
       throw error;
     }
-    if (pauses) lifecycle.thaw(site);
+    if (pauses) lifecycle.thaw(location);
   }
 
   #write(directory: string, writes: readonly DeviceWrite[]): void {
     for (const { file, rule } of writes) this.#fs.write(`${directory}/${file}`, rule);
   }
 
-  difference(site: Site, wanted: Devices, known: Devices | undefined): string | undefined {
-    const directory = this.#directoryOf(site);
+  difference(location: Location, wanted: Devices, known: Devices | undefined): string | undefined {
+    const directory = this.#directoryOf(location);
     if (directory === undefined) return undefined;
     const rules = this.#list(directory);
     const found = resolveDevicePolicy(rules);
@@ -98,8 +96,8 @@ export class DeviceFiles implements DeviceControl {
     return planDevices(inForce, target).length === 0 ? undefined : describeDevices(rules);
   }
 
-  read(site: Site): Devices | undefined {
-    const directory = this.#directoryOf(site);
+  read(location: Location): Devices | undefined {
+    const directory = this.#directoryOf(location);
     return directory === undefined ? undefined : this.#list(directory);
   }
 

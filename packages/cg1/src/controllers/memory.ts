@@ -1,16 +1,16 @@
 import { type Limit, type MemoryLimits, type MemoryStats, type Release, UnsupportedLimitError } from "@cgwarden/core";
+import { defined } from "@cgwarden/core/util";
 import {
   type Cgroupfs,
-  defined,
+  type CurrentText,
   fieldOf,
   holdsBytes,
   NO_SWAP_ACCOUNTING,
   numberOf,
-  type Present,
   parseLimit,
   type ReadFile,
   type Setting,
-} from "@cgwarden/core/internal";
+} from "@cgwarden/engine";
 
 export const SWAP_FILE = "memory.memsw.limit_in_bytes";
 const SWAP_NEEDS_MAX = 'v1 limits only memory and swap together; give memory.maxBytes a number, or swapBytes "max"';
@@ -42,7 +42,7 @@ export function memoryRefusal(path: string, limits: MemoryLimits, swap: SwapSupp
 export function memorySettings(
   directory: string,
   limits: MemoryLimits,
-  present: Present,
+  present: CurrentText,
   swap: SwapSupport,
 ): Setting[] {
   const { maxBytes, lowBytes, swapBytes } = limits;

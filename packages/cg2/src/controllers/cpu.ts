@@ -1,12 +1,6 @@
 import type { CpuLimits, CpuStats } from "@cgwarden/core";
-import {
-  DEFAULT_PERIOD_MICROS,
-  defined,
-  fieldOf,
-  type Present,
-  quotaMicros,
-  type Setting,
-} from "@cgwarden/core/internal";
+import { DEFAULT_PERIOD_MICROS, defined, quotaMicros } from "@cgwarden/core/util";
+import { type CurrentText, fieldOf, type Setting } from "@cgwarden/engine";
 
 const NEW_GROUP = { quota: "max", periodMicros: DEFAULT_PERIOD_MICROS } as const;
 
@@ -18,7 +12,7 @@ function parseMax(text: string): Required<Pick<CpuLimits, "quota" | "periodMicro
 export function cpuSettings(
   directory: string,
   { weight, quota, periodMicros }: CpuLimits,
-  present: Present,
+  present: CurrentText,
 ): Setting[] {
   const settings: Setting[] = [];
   if (weight !== undefined) settings.push({ limit: "cpu.weight", path: `${directory}/cpu.weight`, value: `${weight}` });

@@ -1,6 +1,6 @@
 import { DeviceFilters } from "@cgwarden/bpf";
 import { type BpfPort, KernelError } from "@cgwarden/core";
-import type { DeviceControl, Devices, Site } from "@cgwarden/core/internal";
+import type { DeviceControl, Devices, Location } from "@cgwarden/engine";
 
 /** v2 has no device files: the rules are an eBPF program on the group's directory. */
 export class DevicePrograms implements DeviceControl {
@@ -24,18 +24,18 @@ export class DevicePrograms implements DeviceControl {
     return this.#probed?.refusal;
   }
 
-  set({ placed }: Site, wanted: Devices): void {
+  set({ placed }: Location, wanted: Devices): void {
     if (wanted !== "unrestricted") this.#filters.set(placed as string, wanted);
     else if (!this.refusal()) this.#filters.remove(placed as string);
   }
 
-  difference(site: Site, wanted: Devices): string | undefined {
-    if (wanted === "unrestricted") return this.refusal() || this.read(site) === wanted ? undefined : "a filter";
-    const outcome = this.#filters.check(site.placed as string, wanted);
+  difference(location: Location, wanted: Devices): string | undefined {
+    if (wanted === "unrestricted") return this.refusal() || this.read(location) === wanted ? undefined : "a filter";
+    const outcome = this.#filters.check(location.placed as string, wanted);
     return { same: undefined, different: "other rules", missing: "unrestricted" }[outcome];
   }
 
-  read({ placed }: Site): Devices | undefined {
+  read({ placed }: Location): Devices | undefined {
     return this.refusal() ? undefined : this.#filters.read(placed as string);
   }
 

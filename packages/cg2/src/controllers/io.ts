@@ -1,13 +1,6 @@
 import type { IoDeviceLimits, IoDeviceStats, IoLimits } from "@cgwarden/core";
-import {
-  defined,
-  fieldOf,
-  mergeDisks,
-  parseDisk,
-  parseLimit,
-  type ReadFile,
-  type Setting,
-} from "@cgwarden/core/internal";
+import { defined, mergeDisks } from "@cgwarden/core/util";
+import { fieldOf, parseDisk, parseLimit, type ReadFile, type Setting } from "@cgwarden/engine";
 
 const RATES = [
   ["readBytesPerSecond", "rbps"],

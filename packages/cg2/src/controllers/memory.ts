@@ -1,7 +1,7 @@
 import type { MemoryLimits, MemoryStats } from "@cgwarden/core";
+import { defined } from "@cgwarden/core/util";
 import {
   type Cgroupfs,
-  defined,
   fieldOf,
   holdsBytes,
   type Layout,
@@ -10,7 +10,7 @@ import {
   parseLimit,
   type ReadFile,
   type Setting,
-} from "@cgwarden/core/internal";
+} from "@cgwarden/engine";
 
 /** Swap first and the hard limit last, so that lowering it reclaims under the new rules. */
 const BYTE_FILES = [
@@ -83,7 +83,7 @@ export function memoryProtection(fs: Cgroupfs, layout: Layout): Protection {
       fs.children(directory).reduce((sum, child) => sum + lowOf(`${directory}/${child}`), 0),
     );
   return {
-    of: (site) => lowOf(site.placed as string),
+    of: (location) => lowOf(location.placed as string),
     carry({ place }, bytes) {
       const slices = place === "share" || place === "reserve" ? [layout[place]] : [];
       if (bytes !== 0) for (const directory of [...slices, parent]) set(directory, lowOf(directory) + bytes);

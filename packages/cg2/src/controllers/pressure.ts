@@ -1,5 +1,5 @@
 import type { Pressure, Stall } from "@cgwarden/core";
-import { decimalAt } from "@cgwarden/core/internal";
+import { decimalAt } from "@cgwarden/engine";
 
 /** Reads `avg10=1.50 avg60=0.20 avg300=0.00 total=77`. The kernel always prints two decimals. */
 function stallAt(text: string, start: number): Stall {

@@ -1,5 +1,5 @@
 import { type CpuSet, formatCpuSet } from "@cgwarden/core";
-import { intersection, isSubset, sameSet } from "@cgwarden/core/internal";
+import { intersection, isSubset, sameSet } from "@cgwarden/core/util";
 import { type Cgroup, defineState } from "../cgroup.ts";
 import { fail } from "../errno.ts";
 import type { Machine } from "../machine.ts";

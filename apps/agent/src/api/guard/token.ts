@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { UserError } from "../../model/errors.ts";
 import { builtin } from "../../util/builtin.ts";
 

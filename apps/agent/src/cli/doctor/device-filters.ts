@@ -6,7 +6,7 @@ import {
   runDeviceProgram,
 } from "@cgwarden/bpf";
 import { type BpfPort, DEFAULT_DEVICE_RULES, type DeviceRule, formatDeviceRule, parseDeviceRule } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { messageOf } from "../../model/errors.ts";
 import type { Reader } from "./reader.ts";
 

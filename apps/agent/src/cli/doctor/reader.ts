@@ -1,5 +1,5 @@
 import type { FilePort } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 
 /** Reads a tree that others are changing, and remembers what it was not allowed to see. */
 export class Reader {

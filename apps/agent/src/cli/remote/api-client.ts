@@ -1,5 +1,5 @@
 import type { Agent, IncomingMessage } from "node:http";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { messageOf } from "../../model/errors.ts";
 import { builtin } from "../../util/builtin.ts";
 import { CHALLENGE_HEADER } from "../../wire/token-proof.ts";

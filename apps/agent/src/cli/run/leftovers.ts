@@ -3,7 +3,7 @@ import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, readFileSyn
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { CgroupBackend } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { tryLock } from "@cgwarden/linux";
 import { removeTree } from "../../allocdir/remove-tree.ts";
 import { unmountSecrets } from "../../keeper/host/secrets.ts";

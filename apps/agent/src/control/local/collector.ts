@@ -1,5 +1,5 @@
 import type { Release } from "@cgwarden/core";
-import { Serial } from "@cgwarden/core/internal";
+import { Serial } from "@cgwarden/core/util";
 import { keepsData } from "../../model/placed-task.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import { createQueue } from "../../util/waiting.ts";

@@ -1,4 +1,4 @@
-import { Serial } from "@cgwarden/core/internal";
+import { Serial } from "@cgwarden/core/util";
 import type { Additions, SharedScope } from "../../ports/hook.ts";
 import { HookChain } from "../hook-chain.ts";
 import type { RunnerContext } from "../options.ts";

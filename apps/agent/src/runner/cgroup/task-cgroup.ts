@@ -8,7 +8,7 @@ import {
   type Release,
   UnsupportedLimitError,
 } from "@cgwarden/core";
-import { errnoOf, Serial } from "@cgwarden/core/internal";
+import { errnoOf, Serial } from "@cgwarden/core/util";
 import type { TaskProcess } from "../../ports/task-host.ts";
 import { liftingDropped } from "./limit-changes.ts";
 

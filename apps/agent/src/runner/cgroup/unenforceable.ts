@@ -1,5 +1,5 @@
 import type { Limits, UnsupportedLimit } from "@cgwarden/core";
-import { namedLimits } from "@cgwarden/core/internal";
+import { namedLimits } from "@cgwarden/core/util";
 import type { Task } from "@cgwarden/jobspec";
 import type { RunnerContext } from "../options.ts";
 

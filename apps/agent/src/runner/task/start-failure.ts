@@ -1,5 +1,5 @@
 import { CoresUnavailableError, KernelError } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { PassingError } from "../../model/errors.ts";
 
 const PASSING = new Set([

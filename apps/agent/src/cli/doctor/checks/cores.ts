@@ -1,5 +1,5 @@
 import { type CpuSet, formatCpuSet } from "@cgwarden/core";
-import { difference, intersection } from "@cgwarden/core/internal";
+import { difference, intersection } from "@cgwarden/core/util";
 import type { Finding } from "../finding.ts";
 import { isInside, type Tree } from "../tree.ts";
 import { migrateCommand } from "./lifecycle.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path/posix";
 import { formatCpuSet, type LockPort, type Release } from "@cgwarden/core";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import { messageOf } from "../../../model/errors.ts";
 import { type Finding, shellWord } from "../finding.ts";
 import type { Reader } from "../reader.ts";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 
 /** The lines of `/proc/<pid>/cgroup` that name the container. None if the pid has ended, or is another host's. */
 export function containerCgroups(pid: number, container: string): string[] {

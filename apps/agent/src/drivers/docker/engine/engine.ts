@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { type Duplex, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { EngineConfig } from "../../../config/engine-config.ts";
 import { messageOf, PassingError } from "../../../model/errors.ts";
 import { formatDuration } from "../../../model/units.ts";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { EngineConfig } from "../../../config/engine-config.ts";
 import { PassingError, UserError } from "../../../model/errors.ts";
 import type { RegistryAuth } from "../config/container-config.ts";

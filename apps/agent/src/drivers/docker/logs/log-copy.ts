@@ -1,4 +1,4 @@
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { Backlog, LogFiles } from "../../../ports/task-host.ts";
 import type { StreamName } from "../engine/frames.ts";
 import { compareStamps, type LogEntry, secondsOf } from "./entries.ts";

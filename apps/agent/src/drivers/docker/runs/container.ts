@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { type Stats, sleep } from "@cgwarden/core";
-import { Serial } from "@cgwarden/core/internal";
+import { Serial } from "@cgwarden/core/util";
 import { messageOf, UserError } from "../../../model/errors.ts";
 import type { RunSpec } from "../../../ports/driver.ts";
 import type { ExecRequest, ExecSession, TaskExit, TaskProcess } from "../../../ports/task-host.ts";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { errnoOf } from "@cgwarden/core/internal";
+import { errnoOf } from "@cgwarden/core/util";
 import type { EngineConfig } from "../../../config/engine-config.ts";
 import { DEFAULT_CAPABILITIES, isCapabilityAllowed } from "../../../model/capabilities.ts";
 import { UserError } from "../../../model/errors.ts";
