@@ -5,10 +5,13 @@ import { join } from "node:path";
 export function licencesOf(paths) {
   const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   const notices = [...folders].map((folder) => {
-    const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    if (file === undefined) throw new Error(`${name} is bundled, but has no licence file to ship with it`);
-    return `# ${name} ${version}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
+    if (file === undefined && !(license && author)) {
+      throw new Error(`${name} is bundled, but has neither a licence file nor a licence and author in its package.json`);
+    }
+    const text = file ? readFileSync(join(folder, file), "utf8").trim() : `${license}, by ${author.name ?? author}`;
+    return `# ${name} ${version}\n\n${text}\n`;
   });
   return notices.sort().join("\n");
 }

@@ -1,47 +1,39 @@
 import type { BackendOptions, Limits, Membership, Release, Stats } from "@cgwarden/core";
-import { defined } from "@cgwarden/core/util";
 import {
   Cgroupfs,
   type CpusetFiles,
   type CurrentText,
   controllerOf,
+  cpuExtrasRefusal,
   type Dialect,
   Features,
   fieldOf,
   hostHasSwap,
   hugetlbRefusal,
   hugetlbSettings,
+  IDLE_FILE,
   Layout,
   type Location,
-  numberOf,
+  otherRefusal,
   type ParentPath,
   pidsSettings,
-  type ReadFile,
-  readHugetlbLimits,
-  readPidsLimits,
+  type ReaderOf,
   requireControllers,
   type Setting,
+  withCpuExtras,
 } from "@cgwarden/engine";
-import { BLKIO_FILES, blkioRefusal, blkioSettings, readBlkioLimits, readBlkioStats } from "./controllers/blkio.ts";
-import { cpuSettings, readCpuLimits, readCpuStats } from "./controllers/cpu.ts";
+import { BLKIO_FILES, blkioRefusal, blkioSettings } from "./controllers/blkio.ts";
+import { BURST_FILE, cpuSettings } from "./controllers/cpu.ts";
 import { DeviceFiles } from "./controllers/devices.ts";
-import {
-  memoryRefusal,
-  memorySettings,
-  readMemoryLimits,
-  readMemoryStats,
-  SWAP_FILE,
-  type SwapSupport,
-  watchOom,
-} from "./controllers/memory.ts";
-import { type Controller, Hierarchies } from "./hierarchies.ts";
+import { memoryRefusal, memorySettings, SWAP_FILE, type SwapSupport, watchOom } from "./controllers/memory.ts";
+import { Hierarchies } from "./hierarchies.ts";
 import { V1Lifecycle } from "./lifecycle.ts";
 import { directoryNames } from "./names.ts";
 import { OldV1Tree } from "./old-nomad.ts";
+import { hugetlbFile, readLimits, readStats } from "./reading.ts";
 import { findNeeds, meetNeeds } from "./set-up.ts";
 
 const REQUIRED = ["cpu", "memory", "freezer"];
-const hugetlbFile = (size: string): string => `hugetlb.${size}.limit_in_bytes`;
 
 export class V1Dialect implements Dialect {
   readonly fs: Cgroupfs;
@@ -50,12 +42,14 @@ export class V1Dialect implements Dialect {
   readonly devices: DeviceFiles;
   readonly lifecycle: V1Lifecycle;
   readonly oldTree: OldV1Tree;
+  readonly protections = [];
   readonly #hierarchies: Hierarchies;
   readonly #features: Features;
 
-  constructor({ ports, host, bestEffort }: BackendOptions, path: ParentPath) {
+  constructor(options: BackendOptions, path: ParentPath) {
+    const { ports, bestEffort } = options;
     const fs = new Cgroupfs(ports);
-    const hierarchies = new Hierarchies(fs, host, path);
+    const hierarchies = new Hierarchies(fs, options, path);
     requireControllers(bestEffort ? [] : REQUIRED, (controller) => hierarchies.whyMissing(controller));
     const { plainParents, cpuset } = hierarchies;
     this.fs = fs;
@@ -88,7 +82,7 @@ export class V1Dialect implements Dialect {
   }
 
   probe(): void {
-    this.#features.learn([SWAP_FILE, "cpu.cfs_quota_us", ...BLKIO_FILES], hugetlbFile);
+    this.#features.learn([SWAP_FILE, "cpu.cfs_quota_us", BURST_FILE, IDLE_FILE, ...BLKIO_FILES], hugetlbFile);
   }
 
   get #swap(): SwapSupport {
@@ -101,8 +95,10 @@ export class V1Dialect implements Dialect {
     const missing = this.#hierarchies.whyMissing(controller === "io" ? "blkio" : controller);
     if (missing) return missing;
     const { has } = this.#features;
+    if (/^(files|rdma|misc)\./.test(path)) return otherRefusal(path, has, this.#readerOf(this.layout.top));
     switch (controller) {
       case "cpu":
+        if (path === "cpu.burstMicros" || path === "cpu.idle") return cpuExtrasRefusal(path, has, BURST_FILE);
         return path === "cpu.weight" || has("cpu.cfs_quota_us")
           ? undefined
           : "this kernel was built without CONFIG_CFS_BANDWIDTH";
@@ -121,9 +117,10 @@ export class V1Dialect implements Dialect {
 
   settings(location: Location, { cpu, memory, pids, io, hugetlb }: Limits, present: CurrentText): Setting[] {
     // A section whose controller is missing got here only by naming no limit.
-    const at = (controller: Controller): string => this.#hierarchies.directory(location, controller) as string;
+    const at = (controller: string): string => this.#hierarchies.directory(location, controller) as string;
     const settings: Setting[] = [];
-    if (cpu) settings.push(...cpuSettings(at("cpu"), cpu, present));
+    if (cpu)
+      settings.push(...withCpuExtras(cpuSettings(at("cpu"), cpu, present), cpu, [at("cpu"), BURST_FILE], present));
     if (pids) settings.push(...pidsSettings(at("pids"), pids));
     if (io) settings.push(...blkioSettings(at("blkio"), io, this.#features.has));
     if (hugetlb) settings.push(...hugetlbSettings(hugetlb, (size) => `${at("hugetlb")}/${hugetlbFile(size)}`, "-1"));
@@ -131,22 +128,19 @@ export class V1Dialect implements Dialect {
     return settings;
   }
 
-  #reader(location: Location, controller: Controller): ReadFile {
-    return this.#features.reader(this.#hierarchies.directory(location, controller));
-  }
-
-  #section<T>(location: Location, controller: Controller, parse: (read: ReadFile) => T): T | undefined {
-    return this.#hierarchies.whyMissing(controller) ? undefined : parse(this.#reader(location, controller));
+  #readerOf(location: Location): ReaderOf {
+    return (controller) => {
+      const directory = this.#hierarchies.directory(location, controller);
+      return directory === undefined ? directory : this.#features.reader(directory);
+    };
   }
 
   readLimits(location: Location): Limits {
-    return defined({
-      cpu: this.#section(location, "cpu", readCpuLimits),
-      memory: this.#section(location, "memory", readMemoryLimits),
-      pids: this.#section(location, "pids", readPidsLimits),
-      io: this.#section(location, "blkio", readBlkioLimits),
-      hugetlb: this.#section(location, "hugetlb", (read) => readHugetlbLimits((size) => read(hugetlbFile(size)))),
-    });
+    return readLimits(this.#readerOf(location));
+  }
+
+  directoryOf(location: Location, controller: string): string | undefined {
+    return controller === "cgroup" ? this.path(location) : this.#hierarchies.directory(location, controller);
   }
 
   path(location: Location): string {
@@ -186,14 +180,7 @@ export class V1Dialect implements Dialect {
   }
 
   stats(location: Location): Stats {
-    const cpu = readCpuStats(this.#reader(location, "cpu"), this.#reader(location, "cpuacct"));
-    const pids = numberOf(this.#reader(location, "pids")("pids.current"));
-    return defined({
-      cpu: cpu.usageMicros === undefined && cpu.periods === undefined ? undefined : cpu,
-      memory: this.#section(location, "memory", readMemoryStats),
-      pids: pids === undefined ? pids : { current: pids },
-      io: this.#section(location, "blkio", readBlkioStats),
-    });
+    return readStats(this.#readerOf(location));
   }
 
   oomKills(location: Location): number | undefined {

@@ -1,9 +1,16 @@
-import { type CgroupHost, type Hierarchy, UnfitHostError } from "@cgwarden/core";
-import { type Cgroupfs, type CpusetFiles, explainAbsence, type Location, type ParentPath } from "@cgwarden/engine";
+import { type BackendOptions, type Hierarchy, UnfitHostError } from "@cgwarden/core";
+import {
+  type Cgroupfs,
+  type CpusetFiles,
+  explainAbsence,
+  type Location,
+  notAskedFor,
+  OPTIONAL_CONTROLLERS,
+  type ParentPath,
+} from "@cgwarden/engine";
 
 /** The freezer is first, as the place for locks and process lists: systemd leaves that hierarchy alone. */
 const CONTROLLERS = ["freezer", "memory", "cpu", "cpuacct", "pids", "devices", "blkio", "hugetlb", "cpuset"] as const;
-export type Controller = (typeof CONTROLLERS)[number];
 
 interface Branch {
   readonly mount: Hierarchy;
@@ -25,9 +32,11 @@ export class Hierarchies {
   readonly #byController = new Map<string, Branch>();
   readonly #missing = new Map<string, string>();
 
-  constructor(fs: Cgroupfs, host: CgroupHost, path: ParentPath) {
+  constructor(fs: Cgroupfs, { host, controllers: asked = [] }: BackendOptions, path: ParentPath) {
     const branches = new Map<Hierarchy, Branch | UnfitHostError>();
-    for (const controller of CONTROLLERS) {
+    for (const controller of OPTIONAL_CONTROLLERS)
+      if (!asked.includes(controller)) this.#missing.set(controller, notAskedFor(controller));
+    for (const controller of [...CONTROLLERS, ...asked]) {
       const mount = host.hierarchies.find(({ controllers }) => controllers.includes(controller));
       const branch = mount && (branches.get(mount) ?? findBranch(fs, mount, path));
       if (mount && branch) branches.set(mount, branch);
@@ -78,15 +87,16 @@ export class Hierarchies {
   }
 
   /** A group's directory for one controller, if the host has it. */
-  directory(location: Location, controller: Controller): string | undefined {
+  directory(location: Location, controller: string): string | undefined {
     const parent = this.parentOf(controller);
     if (parent === undefined) return undefined;
-    return parent === this.cpuset?.parent ? location.placed : `${parent}/${location.name}`;
+    if (parent === this.cpuset?.parent) return location.placed;
+    return location.name ? `${parent}/${location.name}` : parent;
   }
 }
 
-function cpusetFiles({ noPrefix }: Hierarchy): CpusetFiles {
-  const prefix = noPrefix ? "" : "cpuset.";
+export function cpusetFiles(mount: Hierarchy | undefined): CpusetFiles {
+  const prefix = mount?.noPrefix ? "" : "cpuset.";
   // On v1 a set is never wider than its parent's, so what is written is what is in effect.
   return {
     cpus: `${prefix}cpus`,

@@ -14,6 +14,7 @@ const HOSTS = [
 describe.each(HOSTS)("%s", (_, options) => {
   runContract(test, {
     kernel: () => createFakeKernel(options),
+    managed: true,
     open: (tree) => cg2.open({ ...tree, host: detectCgroups(tree.ports.files) }),
   });
 });

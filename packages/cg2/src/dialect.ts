@@ -6,50 +6,45 @@ import {
   type Stats,
   UnfitHostError,
 } from "@cgwarden/core";
-import { defined } from "@cgwarden/core/util";
-import type { OldTree } from "@cgwarden/engine";
 import {
   Cgroupfs,
   type CpusetFiles,
   type CurrentText,
   controllerOf,
+  cpuExtrasRefusal,
   type Dialect,
   Features,
   fieldOf,
   hostHasSwap,
   hugetlbRefusal,
   hugetlbSettings,
+  IDLE_FILE,
   Layout,
   type Location,
+  type Nesting,
   NO_SWAP_ACCOUNTING,
-  numberOf,
+  type OldTree,
+  otherRefusal,
   type ParentPath,
   type Protection,
   pidsSettings,
-  type ReadFile,
-  readHugetlbLimits,
-  readPidsLimits,
+  type ReaderOf,
   requireControllers,
   type Setting,
+  withCpuExtras,
 } from "@cgwarden/engine";
-import { cpuSettings, parseCpuLimits, parseCpuStats } from "./controllers/cpu.ts";
+import { BURST_FILE, cpuSettings } from "./controllers/cpu.ts";
 import { DevicePrograms } from "./controllers/devices.ts";
-import { IO_WEIGHT_FILES, ioSettings, parseIoStats, readIoLimits } from "./controllers/io.ts";
-import { memoryProtection, memorySettings, readMemoryLimits, readMemoryStats } from "./controllers/memory.ts";
-import { parsePressure } from "./controllers/pressure.ts";
+import { IO_WEIGHT_FILES, ioSettings } from "./controllers/io.ts";
+import { memoryProtection, memorySettings } from "./controllers/memory.ts";
 import { V2Lifecycle } from "./lifecycle.ts";
 import { directoryNames } from "./names.ts";
+import { nesting } from "./nesting.ts";
 import { oldV2Tree } from "./old-nomad.ts";
 import { Parent } from "./parent.ts";
+import { CPUSET, hugetlbFile, readLimits, readStats } from "./reading.ts";
 
 const REQUIRED = ["cpu", "memory"];
-const CPUSET: CpusetFiles = {
-  cpus: "cpuset.cpus",
-  mems: "cpuset.mems",
-  effectiveCpus: "cpuset.cpus.effective",
-  effectiveMems: "cpuset.mems.effective",
-};
-const hugetlbFile = (size: string): string => `hugetlb.${size}.max`;
 
 export class V2Dialect implements Dialect {
   readonly fs: Cgroupfs;
@@ -57,19 +52,21 @@ export class V2Dialect implements Dialect {
   readonly devices: DevicePrograms;
   readonly lifecycle: V2Lifecycle;
   readonly oldTree: OldTree;
-  readonly protection: Protection;
+  readonly protections: readonly Protection[];
+  readonly nesting: Nesting;
   readonly #mountPoint: string;
   readonly #parent: Parent;
   readonly #features: Features;
   readonly #required: readonly string[];
 
-  constructor({ ports, host, bestEffort }: BackendOptions, path: ParentPath) {
+  constructor(options: BackendOptions, path: ParentPath) {
+    const { ports, host, bestEffort } = options;
     if (!host.unified) {
       throw new UnfitHostError("no-mount", "no cgroup2 filesystem is mounted", "mount -t cgroup2 none /sys/fs/cgroup");
     }
     this.fs = new Cgroupfs(ports);
     this.#mountPoint = host.unified.mountPoint;
-    this.#parent = new Parent(this.fs, host.unified, path, host);
+    this.#parent = new Parent(this.fs, host.unified, path, options);
     this.#required = bestEffort ? [] : REQUIRED;
     this.#checkControllers();
     this.layout = new Layout(this.fs, {
@@ -83,7 +80,10 @@ export class V2Dialect implements Dialect {
     this.oldTree = oldV2Tree(this.fs, this.layout);
     this.devices = new DevicePrograms(ports.bpf);
     this.lifecycle = new V2Lifecycle(this.fs, this.#features.has);
-    this.protection = memoryProtection(this.fs, this.layout);
+    this.protections = (["lowBytes", "minBytes"] as const).map((limit) =>
+      memoryProtection(this.fs, this.layout, limit),
+    );
+    this.nesting = nesting(this.fs, () => this.#parent.controllers);
   }
 
   #checkControllers(): void {
@@ -117,13 +117,13 @@ export class V2Dialect implements Dialect {
       "memory.oom.group",
       "memory.swap.max",
     ];
-    this.#features.learn([...files, ...IO_WEIGHT_FILES], hugetlbFile);
+    this.#features.learn([...files, ...IO_WEIGHT_FILES, BURST_FILE, IDLE_FILE], hugetlbFile);
   }
 
   refusal(path: string, limits: Limits): string | undefined {
     const controller = controllerOf(path, limits);
     if (controller === undefined) return undefined;
-    if (controller === "devices") return this.devices.refusal();
+    if (path === "devices") return this.devices.refusal();
     return this.#parent.whyMissing(controller) ?? this.#missingFeature(path, limits);
   }
 
@@ -144,7 +144,11 @@ export class V2Dialect implements Dialect {
       case "io.devices":
         return has("io.max") ? undefined : "this kernel was built without CONFIG_BLK_DEV_THROTTLING";
       default:
-        return hugetlbRefusal(path, (size) => has(hugetlbFile(size)));
+        return (
+          cpuExtrasRefusal(path, has, BURST_FILE) ??
+          hugetlbRefusal(path, (size) => has(hugetlbFile(size))) ??
+          otherRefusal(path, has, this.#readerOf(this.layout.top))
+        );
     }
   }
 
@@ -152,7 +156,8 @@ export class V2Dialect implements Dialect {
     const directory = this.path(location);
     const { has } = this.#features;
     const settings: Setting[] = [];
-    if (cpu) settings.push(...cpuSettings(directory, cpu, present));
+    if (cpu)
+      settings.push(...withCpuExtras(cpuSettings(directory, cpu, present), cpu, [directory, BURST_FILE], present));
     if (pids) settings.push(...pidsSettings(directory, pids));
     if (io) settings.push(...ioSettings(directory, io, has));
     if (hugetlb) settings.push(...hugetlbSettings(hugetlb, (size) => `${directory}/${hugetlbFile(size)}`, "max"));
@@ -160,17 +165,17 @@ export class V2Dialect implements Dialect {
     return settings;
   }
 
-  readLimits(location: Location): Limits {
+  #readerOf(location: Location): ReaderOf {
     const read = this.#features.reader(this.path(location));
-    const section = <T>(controller: string, parse: (read: ReadFile) => T): T | undefined =>
-      this.#parent.whyMissing(controller) ? undefined : parse(read);
-    return defined({
-      cpu: section("cpu", () => parseCpuLimits(read("cpu.weight") ?? "100", read("cpu.max"))),
-      memory: section("memory", readMemoryLimits),
-      pids: section("pids", readPidsLimits),
-      io: section("io", readIoLimits),
-      hugetlb: section("hugetlb", () => readHugetlbLimits((size) => read(hugetlbFile(size)))),
-    });
+    return (controller) => (this.#parent.whyMissing(controller) ? undefined : read);
+  }
+
+  readLimits(location: Location): Limits {
+    return readLimits(this.#readerOf(location));
+  }
+
+  directoryOf(location: Location): string {
+    return this.path(location);
   }
 
   path(location: Location): string {
@@ -194,22 +199,7 @@ export class V2Dialect implements Dialect {
   }
 
   stats(location: Location): Stats {
-    const read = this.#features.reader(this.path(location));
-    const cpu = read("cpu.stat");
-    const io = read("io.stat");
-    const pids = numberOf(read("pids.current"));
-    const pressure = defined({
-      cpu: parsePressure(read("cpu.pressure")),
-      memory: parsePressure(read("memory.pressure")),
-      io: parsePressure(read("io.pressure")),
-    });
-    return defined({
-      cpu: cpu === undefined ? cpu : parseCpuStats(cpu),
-      memory: this.#parent.whyMissing("memory") ? undefined : readMemoryStats(read),
-      pids: pids === undefined ? pids : { current: pids },
-      io: io === undefined ? io : parseIoStats(io),
-      pressure: pressure.cpu || pressure.memory || pressure.io ? pressure : undefined,
-    });
+    return readStats(this.#readerOf(location));
   }
 
   oomKills(location: Location): number | undefined {

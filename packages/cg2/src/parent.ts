@@ -1,9 +1,10 @@
+import type { BackendOptions } from "@cgwarden/core";
 import { type CgroupHost, type Hierarchy, KernelError, UnfitHostError } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/util";
-import { type Cgroupfs, explainAbsence, type ParentPath } from "@cgwarden/engine";
+import { type Cgroupfs, explainAbsence, notAskedFor, OPTIONAL_CONTROLLERS, type ParentPath } from "@cgwarden/engine";
 import { SUPERVISOR } from "./names.ts";
 
-const CONTROLLERS = ["cpuset", "cpu", "io", "memory", "hugetlb", "pids"];
+const CONTROLLERS = ["cpuset", "cpu", "io", "memory", "hugetlb", "pids", "rdma", "misc"];
 /** Where the processes of a delegated cgroup go, since one that passes controllers down may have none. */
 const LEAF = "cgwarden.scope";
 
@@ -17,12 +18,17 @@ export class Parent {
   readonly #chain: readonly string[];
   readonly #missing = new Map<string, string>();
 
-  constructor(fs: Cgroupfs, mount: Hierarchy, path: ParentPath, host: CgroupHost) {
+  constructor(fs: Cgroupfs, mount: Hierarchy, path: ParentPath, { host, controllers = [] }: BackendOptions) {
     const base = chooseBase(fs, mount, path);
     this.#fs = fs;
     this.#chain = [base, ...path.segments.map((_, depth) => [base, ...path.segments.slice(0, depth + 1)].join("/"))];
     this.directory = this.#chain.at(-1) as string;
     this.#findMissing(mount, host);
+    for (const controller of OPTIONAL_CONTROLLERS) {
+      if (!CONTROLLERS.includes(controller)) this.#missing.set(controller, `only cgroup v1 has ${controller}`);
+      else if (!controllers.includes(controller) && !this.#missing.has(controller))
+        this.#missing.set(controller, notAskedFor(controller));
+    }
   }
 
   get controllers(): string[] {

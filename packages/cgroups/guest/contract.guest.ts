@@ -1,5 +1,5 @@
 // ci: v2 v1 stacked
-// full: hybrid split comount devcgroup1 devcgroup2 systemd systemd-hybrid systemd-v1 v2@6.12
+// full: hybrid split comount devcgroup1 devcgroup2 systemd systemd-hybrid systemd-v1 v2@6.12 v2@5.10 v1@5.10
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { test } from "node:test";

@@ -1,5 +1,5 @@
 // ci: v2 v1
-// full: v2@6.12
+// full: v2@6.12 v2@5.10
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { TestContext } from "node:test";
-import { type CgroupBackend, type OpenOptions, openCgroups } from "../src/index.ts";
+import { type ManagedBackend, type OpenOptions, openCgroups } from "../src/index.ts";
 
 export const MiB = 2 ** 20;
 
@@ -11,7 +11,7 @@ export function cpusOf(pid: number): string | undefined {
 }
 
 /** Opens a backend, and destroys all its groups when the test ends. */
-export async function openFor(test: TestContext, options?: OpenOptions): Promise<CgroupBackend> {
+export async function openFor(test: TestContext, options?: OpenOptions<ManagedBackend>): Promise<ManagedBackend> {
   const cgroups = await openCgroups(options);
   test.after(async () => {
     for (const name of await cgroups.list()) await (await cgroups.open(name))?.destroy();

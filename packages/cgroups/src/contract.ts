@@ -22,6 +22,7 @@ export function runContract(
   declareCases(test, {
     kernel: kernel === "system" ? systemPorts() : kernel,
     open: (tree) => openCgroups({ ...tree, backend }),
+    managed: backend === undefined,
     disk,
   });
 }

@@ -6,6 +6,7 @@ import {
   type CgroupBackend,
   InvalidInputError,
   type KernelPorts,
+  type ManagedBackend,
   type MigrationResult,
   type TreeOptions,
   UnfitHostError,
@@ -13,9 +14,9 @@ import {
 import { detectCgroups, findMissingControllers } from "@cgwarden/fingerprint";
 import { systemPorts } from "./system-ports.ts";
 
-export interface OpenOptions extends TreeOptions {
+export interface OpenOptions<Backend extends CgroupBackend = CgroupBackend> extends TreeOptions {
   /** A backend to use in place of the one that suits the host. */
-  readonly backend?: BackendProvider | undefined;
+  readonly backend?: BackendProvider<Backend> | undefined;
   /** The kernel to use, such as a fake one. By default, the real one. */
   readonly ports?: KernelPorts | undefined;
 }
@@ -29,9 +30,11 @@ export interface MigrateOptions extends OpenOptions {
  * Opens the groups under one parent, making it if need be. It never resizes or reshapes a parent that is in use, and
  * never removes a group of today's shape.
  */
-export async function openCgroups(options: OpenOptions = {}): Promise<CgroupBackend> {
+export async function openCgroups<Backend extends CgroupBackend = ManagedBackend>(
+  options: OpenOptions<Backend> = {},
+): Promise<Backend> {
   const [provider, backendOptions] = resolve(options);
-  return provider.open(backendOptions);
+  return (await provider.open(backendOptions)) as Backend;
 }
 
 /** Brings a tree left by any version of Nomad to today's shape and to `cores`, under its live tasks. */
@@ -46,17 +49,24 @@ function resolve({
   parent,
   cores,
   bestEffort,
+  controllers,
   ...unknown
 }: OpenOptions): [BackendProvider, BackendOptions] {
   for (const key of Object.keys(unknown)) {
-    throw new InvalidInputError("option", key, "expected one of parent, cores, bestEffort, backend, ports");
+    throw new InvalidInputError(
+      "option",
+      key,
+      "expected one of parent, cores, bestEffort, controllers, backend, ports",
+    );
   }
   const detected = detectCgroups(ports.files);
   const provider = backend ?? (detected.version && { 1: cg1, 2: cg2 }[detected.version]);
-  if (!provider) {
-    const remedy = "on Linux, mount one with: mount -t cgroup2 none /sys/fs/cgroup";
-    throw new UnfitHostError("no-mount", "no cgroup filesystem is mounted", remedy);
-  }
+  if (!provider) throw noMount();
   const host = { ...detected, missingControllers: findMissingControllers(detected, ports.files) };
-  return [provider, { ports, host, parent, cores, bestEffort }];
+  return [provider, { ports, host, parent, cores, bestEffort, ...(controllers && { controllers }) }];
+}
+
+export function noMount(): UnfitHostError {
+  const remedy = "on Linux, mount one with: mount -t cgroup2 none /sys/fs/cgroup";
+  return new UnfitHostError("no-mount", "no cgroup filesystem is mounted", remedy);
 }

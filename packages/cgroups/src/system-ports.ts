@@ -1,6 +1,15 @@
 import fs from "node:fs";
 import { type EventPort, type FilePort, type KernelPorts, systemClock } from "@cgwarden/core";
-import { bpf, openEventCounter, readControlFile, tryLock, writeControlFile } from "@cgwarden/linux";
+import {
+  bpf,
+  closeDescriptor,
+  openDescriptor,
+  openEventCounter,
+  readControlFile,
+  tryLock,
+  watchPressure,
+  writeControlFile,
+} from "@cgwarden/linux";
 
 const { O_RDONLY, O_WRONLY, O_DIRECTORY, W_OK } = fs.constants;
 // With O_CREAT, a missing control file would give a misleading EACCES. Node takes a number here; its types do not.
@@ -34,6 +43,7 @@ const files: FilePort = {
 };
 
 const events: EventPort = {
+  watchPressure,
   watchFile(path, listener) {
     const watcher = fs.watch(path, () => listener()).on("error", () => listener());
     return () => watcher.close();
@@ -66,7 +76,7 @@ export function systemPorts(): KernelPorts {
       ownUid: process.geteuid?.() ?? -1,
       signal: (pid, signal) => void process.kill(pid, signal),
     },
-    bpf: { call: bpf, openDirectory: (path) => fs.openSync(path, O_RDONLY | O_DIRECTORY), close: fs.closeSync },
+    bpf: { call: bpf, openDirectory: (path) => openDescriptor(path, O_RDONLY | O_DIRECTORY), close: closeDescriptor },
     clock: systemClock,
   };
 }

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { type CgroupBackend, type Clock, sleep, type TreeOptions } from "@cgwarden/core";
 import type { StartWorkload } from "./workload.ts";
 
-export interface Context {
+export interface Context<Backend extends CgroupBackend = CgroupBackend> {
   /** Opened on a parent of this case's own. */
-  readonly cgroups: CgroupBackend;
+  readonly cgroups: Backend;
   /** Opens the same parent as another owner would. */
-  openAgain(options?: TreeOptions): Promise<CgroupBackend>;
+  openAgain(options?: TreeOptions): Promise<Backend>;
   readonly start: StartWorkload;
   readonly disk: { readonly major: number; readonly minor: number };
   /** The parent's cores: three or more. */
@@ -14,7 +14,9 @@ export interface Context {
   until(what: string, condition: () => boolean | Promise<boolean>): Promise<void>;
 }
 
-export type Cases = Readonly<Record<string, (context: Context) => Promise<void>>>;
+export type Cases<Backend extends CgroupBackend = CgroupBackend> = Readonly<
+  Record<string, (context: Context<Backend>) => Promise<void>>
+>;
 
 export const MiB = 2 ** 20;
 

@@ -32,6 +32,11 @@ export function fakeWorkloads(kernel: FakeKernel): StartWorkload {
         process.allocate(2 ** 20);
         process.consume({ userMicros: 30_000, systemMicros: 10_000 });
       },
+      strain: async () => process.consume({ userMicros: 50_000, throttledMicros: 950_000, stalledMicros: 950_000 }),
+      async swell() {
+        process.allocate(2 ** 22);
+        process.allocate(-(2 ** 22));
+      },
       storm: () => void process.fork({ forkStorm: true }),
       exit: () => process.exit(),
     };

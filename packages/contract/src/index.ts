@@ -3,9 +3,11 @@ import type { CgroupBackend, KernelPorts, TreeOptions } from "@cgwarden/core";
 import type { FakeKernel } from "@cgwarden/fake-fs";
 import { type Cases, type Context, until } from "./context.ts";
 import { coreCases } from "./cores.ts";
+import { extraCases } from "./extras.ts";
 import { fakeWorkloads } from "./fake-workload.ts";
 import { lifecycleCases } from "./lifecycle.ts";
 import { limitCases } from "./limits.ts";
+import { nestingCases } from "./nesting.ts";
 import { startSystemWorkload } from "./system-workload.ts";
 
 export interface ContractOptions {
@@ -13,6 +15,8 @@ export interface ContractOptions {
   readonly kernel: (() => FakeKernel) | KernelPorts;
   /** Opens the backend under test. */
   open(options: TreeOptions & { readonly ports: KernelPorts }): Promise<CgroupBackend>;
+  /** The backend is a `ManagedBackend`, so nested groups, budgets, events and the rarer limits are tested too. */
+  readonly managed?: boolean | undefined;
   /** A whole disk to set I/O limits on. By default 8:0, which a fake kernel has. */
   readonly disk?: { readonly major: number; readonly minor: number } | undefined;
 }
@@ -27,7 +31,12 @@ export function runContract(
   test: (name: string, body: () => Promise<void>) => unknown,
   options: ContractOptions,
 ): void {
-  const cases: Cases = { ...limitCases, ...coreCases, ...lifecycleCases };
+  const cases: Cases = {
+    ...limitCases,
+    ...coreCases,
+    ...lifecycleCases,
+    ...(options.managed && ({ ...nestingCases, ...extraCases } as Cases)),
+  };
   for (const [name, body] of Object.entries(cases)) test(name, () => runCase(body, options));
 }
 

@@ -44,6 +44,8 @@ export const startSystemWorkload: StartWorkload = async (group) => {
     // tail keeps all of a line, and this one has no end. The bound is for a limit that is not enforced.
     exhaustMemory: async () => void (await order("(ulimit -v 1000000; exec tail /dev/zero >&-)")),
     work: async () => void (await order("x=$(seq 20000); i=0; while [ $i -lt 3000 ]; do i=$((i+1)); done")),
+    strain: async () => void (await order("timeout 1 sh -c 'while :; do :; done & while :; do :; done'")),
+    swell: async () => void (await order("timeout 3 dd if=/dev/zero of=/dev/null bs=4M count=1")),
     storm: () => void shell.stdin.write("for i in 1 2 3; do (while :; do (sleep 1000 &); done) >&- & done\n"),
     exit: () => void shell.stdin.end(),
   };

@@ -15,6 +15,10 @@ export interface Workload {
   exhaustMemory(): Promise<void>;
   /** Uses some tens of milliseconds of CPU. */
   work(): Promise<void>;
+  /** Has a child want more CPU than a small quota gives, for a second or so. */
+  strain(): Promise<void>;
+  /** Has a child hold 4 MiB for a moment. */
+  swell(): Promise<void>;
   /** Forks without end from now on. */
   storm(): void;
   exit(): void;

@@ -67,9 +67,29 @@ export interface Cgroup {
    * runtime leaves. On v1 the kernel counts an OOM kill only in the container's own cgroup, and `io` is not inherited.
    */
   containerParent?(): Promise<string | undefined>;
+  readonly children?: ChildCgroups<Cgroup & AsyncDisposable>;
   on(event: "oomKill" | "empty", listener: () => void): Release;
+  /** Calls `listener` when the group has stalled for so long, at most once in a window. */
+  onPressure?(trigger: PressureTrigger, listener: () => void): Release;
   /** Kills, removes the group and frees its cores. A group that is gone already is no error. */
   destroy(): Promise<void>;
+}
+
+/** The groups inside a group, which share its limits and cores. A group has either processes or children. */
+export interface ChildCgroups<Child extends Cgroup> {
+  /** Refuses a limit above the parent's. On failure nothing is left behind. */
+  create(name: string, limits?: Limits): Promise<Child>;
+  open(name: string): Promise<Child | undefined>;
+  list(): Promise<string[]>;
+}
+
+export interface PressureTrigger {
+  readonly resource: "cpu" | "memory" | "io";
+  readonly stallMs: number;
+  /** From 500 to 10000. Without root, a multiple of 2000. */
+  readonly windowMs: number;
+  /** Whether some of its processes must stall, which is the default, or all at once. */
+  readonly kind?: "some" | "full" | undefined;
 }
 
 /** How a new process gets into a group before it runs any of its own code. Plain data, so it can cross a socket. */

@@ -3,56 +3,15 @@ import { checkDenials } from "./device-policy.ts";
 import { deviceRuleProblem } from "./device-rules.ts";
 import { InvalidInputError } from "./errors.ts";
 import type { DeviceRule, IoDeviceLimits, Limits } from "./limits.ts";
-
-type Check = (value: unknown, field: string) => void;
+import { type Check, fields, flag, limit, list, record, rule, whole } from "./shape.ts";
 
 export const DEFAULT_PERIOD_MICROS = 100_000;
 const SHORTEST_QUOTA_MICROS = 1000;
 const MOST_CPUS = 8192;
 const MOST_PIDS = 2 ** 22;
-const LONGEST_LIST = 1000;
-
-const rule =
-  (accepts: (value: unknown) => boolean, expected: string): Check =>
-  (value, field) => {
-    if (!accepts(value)) throw new InvalidInputError(field, value, `expected ${expected}`);
-  };
-
-const isWhole = (value: unknown, least: number, most: number): boolean =>
-  Number.isInteger(value) && (value as number) >= least && (value as number) <= most;
-
-const whole = (least: number, most: number): Check =>
-  rule((value) => isWhole(value, least, most), `a whole number from ${least} to ${most}`);
-
-const limit = (least: number, most = Number.MAX_SAFE_INTEGER): Check =>
-  rule((value) => value === "max" || isWhole(value, least, most), `"max" or a whole number from ${least} to ${most}`);
+const LONGEST_FILE_TEXT = 4096;
 
 const idList: Check = (value, field) => void parseCpuSet(value as string, field);
-const object = rule((value) => typeof value === "object" && value !== null && !Array.isArray(value), "an object");
-
-/** An unknown key is refused: a misspelt limit would otherwise go unenforced in silence. */
-const fields =
-  (checks: Readonly<Record<string, Check>>): Check =>
-  (value, field) => {
-    object(value, field || "limits");
-    for (const key in value as object) {
-      const item = (value as Record<string, unknown>)[key];
-      const path = field ? `${field}.${key}` : key;
-      const check = Object.hasOwn(checks, key) ? checks[key] : undefined;
-      if (!check) throw new InvalidInputError("limit", path, `expected one of ${Object.keys(checks).join(", ")}`);
-      if (item !== undefined) check(item, path);
-    }
-  };
-
-const list =
-  (check: Check): Check =>
-  (value, field) => {
-    if (!Array.isArray(value) || value.length > LONGEST_LIST) {
-      throw new InvalidInputError(field, value, `expected a list of at most ${LONGEST_LIST} items`);
-    }
-    for (const [index, item] of value.entries()) check(item, `${field}[${index}]`);
-  };
-
 const bytes = limit(0);
 const weight = whole(1, 10_000);
 const coreCount = whole(0, MOST_CPUS);
@@ -74,6 +33,34 @@ const deviceRules = list((value, field) => {
   if (problem) throw new InvalidInputError(field, value, problem);
 });
 
+const rdmaCount = limit(0, 2 ** 31 - 2);
+
+const keyLike =
+  (what: string, pattern: RegExp, example: string) =>
+  (key: string): void => {
+    if (!pattern.test(key)) throw new InvalidInputError(what, key, `expected one such as "${example}"`);
+  };
+
+/** Throws unless `name` is that of a file in a cgroup's own directory. */
+export const checkFileName: (name: string) => void = keyLike(
+  "control file",
+  /^[a-z_]{1,32}(\.\w{1,64}){1,4}$/,
+  "memory.stat",
+);
+
+/** These would move or stop processes, or change cores and devices behind the backend's back. */
+const NOT_A_LIMIT = /^(cgroup\.(?!max\.)|cpuset\.|freezer\.|devices\.)|\.(pressure|reclaim|force_empty)$/;
+
+function checkWritableFile(name: string): void {
+  checkFileName(name);
+  if (NOT_A_LIMIT.test(name))
+    throw new InvalidInputError(
+      "control file",
+      name,
+      "it is no plain limit; use the group's own field or method for it",
+    );
+}
+
 const checkFields = fields({
   cpu: fields({
     weight,
@@ -82,15 +69,19 @@ const checkFields = fields({
       `"max" or a number of CPUs above 0 and up to ${MOST_CPUS}`,
     ),
     periodMicros: whole(1000, 1_000_000),
+    burstMicros: whole(0, MOST_CPUS * 1_000_000),
+    idle: flag,
   }),
   cores: (value, field) => (typeof value === "string" ? idList : coreCount)(value, field),
+  numaNode: whole(0, 1023),
   cpuset: fields({ cpus: idList, mems: idList }),
   memory: fields({
     maxBytes: bytes,
     highBytes: bytes,
     lowBytes: bytes,
+    minBytes: bytes,
     swapBytes: bytes,
-    oomKillGroup: rule((value) => typeof value === "boolean", "true or false"),
+    oomKillGroup: flag,
   }),
   pids: fields({ max: limit(0, MOST_PIDS) }),
   io: fields({
@@ -101,13 +92,17 @@ const checkFields = fields({
       minor((value as IoDeviceLimits).minor, `${field}.minor`);
     }),
   }),
-  hugetlb: (value, field) => {
-    object(value, field);
-    for (const [size, item] of Object.entries(value as object)) {
-      if (!/^\d+[KMG]B$/.test(size)) throw new InvalidInputError("huge page size", size, 'expected one such as "2MB"');
-      if (item !== undefined) bytes(item, `${field}.${size}`);
-    }
-  },
+  hugetlb: record(keyLike("huge page size", /^\d+[KMG]B$/, "2MB"), bytes),
+  rdma: record(keyLike("RDMA device", /^[\w.-]{1,63}$/, "mlx5_0"), fields({ handles: rdmaCount, objects: rdmaCount })),
+  misc: record(keyLike("misc resource", /^\w{1,63}$/, "sev"), limit(0)),
+  files: record(
+    checkWritableFile,
+    rule(
+      (value) =>
+        typeof value === "string" && value.length <= LONGEST_FILE_TEXT && /^[^\0]*$/.test(value) && value.trim() !== "",
+      `text of at most ${LONGEST_FILE_TEXT} characters`,
+    ),
+  ),
   devices: (value, field) => {
     if (value === "unrestricted") return;
     deviceRules(value, field);
@@ -121,9 +116,17 @@ export function checkLimits(limits: Limits): void {
   if (reservesCores(limits) && limits.cpuset?.cpus?.trim()) {
     throw new InvalidInputError("cpuset.cpus", limits.cpuset.cpus, "a group with cores runs on exactly those");
   }
-  const { maxBytes, lowBytes } = limits.memory ?? {};
-  if (typeof maxBytes === "number" && typeof lowBytes === "number" && lowBytes > maxBytes) {
-    throw new InvalidInputError("memory.lowBytes", lowBytes, `it is above memory.maxBytes (${maxBytes})`);
+  if (limits.numaNode !== undefined && (!reservesCores(limits) || limits.cpuset?.mems !== undefined)) {
+    throw new InvalidInputError("numaNode", limits.numaNode, "give it with cores, and without cpuset.mems");
+  }
+  const maxBytes = limits.memory?.maxBytes;
+  for (const key of typeof maxBytes === "number" ? (["lowBytes", "minBytes"] as const) : []) {
+    const floor = limits.memory?.[key];
+    if (typeof floor === "number" && floor > (maxBytes as number))
+      throw new InvalidInputError(`memory.${key}`, floor, `it is above memory.maxBytes (${maxBytes})`);
+  }
+  if (limits.cpu?.idle && limits.cpu.weight !== undefined) {
+    throw new InvalidInputError("cpu.weight", limits.cpu.weight, "an idle group has no weight");
   }
 }
 

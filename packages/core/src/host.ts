@@ -20,6 +20,8 @@ export interface Hierarchy {
   readonly mountPoint: string;
   /** On v1, the controllers mounted together here; on v2, `cgroup.controllers` at the mount point. */
   readonly controllers: readonly string[];
+  /** The cgroup that shows at the mount point, if that is not the root. */
+  readonly root?: string | undefined;
   readonly readOnly: boolean;
   /** A v1 cpuset whose files are `cpus` and `mems`. */
   readonly noPrefix?: boolean | undefined;

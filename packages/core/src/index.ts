@@ -13,8 +13,11 @@ export {
   UnsupportedLimitError,
 } from "./errors.ts";
 export type * from "./host.ts";
+export type * from "./inspected.ts";
 export { withoutUnsupported } from "./limit-paths.ts";
 export type * from "./limits.ts";
+export type * from "./managed.ts";
+export { limitsFromOci, type OciResources } from "./oci.ts";
 export type * from "./ports.ts";
 export type * from "./provider.ts";
 export type * from "./stats.ts";

@@ -22,9 +22,9 @@ export function namedLimits(limits: Limits): string[] {
 export function withoutUnsupported(limits: Limits, unsupported: readonly UnsupportedLimit[]): Limits {
   const kept = structuredClone(limits) as Sections;
   for (const { limit } of unsupported) {
-    const [section = "", key] = limit.split(".");
-    if (key === undefined) delete kept[section];
-    else delete kept[section]?.[key];
+    const [section = "", ...key] = limit.split(".");
+    if (key.length === 0) delete kept[section];
+    else delete kept[section]?.[key.join(".")];
   }
   return kept;
 }
@@ -36,7 +36,11 @@ export function mergeLimits(base: Limits, update: Limits): Limits {
     const value = update[section as keyof Limits];
     if (isSection(value)) {
       const fields = { ...(merged[section] as object) } as Record<string, unknown>;
-      for (const key in value) if (value[key] !== undefined) fields[key] = value[key];
+      for (const key in value) {
+        const field = value[key];
+        if (field !== undefined)
+          fields[key] = isSection(field) ? { ...(fields[key] as object), ...defined(field) } : field;
+      }
       merged[section] = fields;
     } else if (value !== undefined) merged[section] = Array.isArray(value) ? [...value] : value;
   }

@@ -8,12 +8,20 @@ export interface Limits {
    * group, it shares the cores that nobody has reserved.
    */
   readonly cores?: number | string;
+  /** Takes `cores` from this NUMA node alone, and keeps the group's memory there. */
+  readonly numaNode?: number;
   readonly cpuset?: CpusetLimits;
   readonly memory?: MemoryLimits;
   readonly pids?: PidsLimits;
   readonly io?: IoLimits;
   /** Bytes by page size, such as `{ "2MB": 2 ** 30 }`. */
   readonly hugetlb?: Readonly<Record<string, Limit>>;
+  /** By device, such as `mlx5_0`. */
+  readonly rdma?: Readonly<Record<string, RdmaLimits>>;
+  /** By the kernel's name for a resource, such as `sev`. */
+  readonly misc?: Readonly<Record<string, Limit>>;
+  /** Any other control file, such as `{ "memory.zswap.max": "0" }`. Each line is one write. */
+  readonly files?: Readonly<Record<string, string>>;
   /** Applied in order to a group that may use no device, so `[]` denies all. `"unrestricted"` removes the filter. */
   readonly devices?: readonly DeviceRule[] | "unrestricted";
 }
@@ -24,6 +32,10 @@ export interface CpuLimits {
   /** A hard cap in CPUs: 0.5 is half of one. */
   readonly quota?: Limit;
   readonly periodMicros?: number;
+  /** Unused quota that may be saved up, at most one period's. */
+  readonly burstMicros?: number;
+  /** Runs only when its siblings have nothing to do. It then has no `weight`. */
+  readonly idle?: boolean;
 }
 
 /** Confines a group without reserving anything for it. */
@@ -38,6 +50,8 @@ export interface MemoryLimits {
   readonly highBytes?: Limit;
   /** Protected from reclaim. On v1 it is the soft limit: only advice, which some kernels drop. */
   readonly lowBytes?: Limit;
+  /** Never reclaimed, even if something must be killed instead. */
+  readonly minBytes?: Limit;
   /** Swap alone, on either version. */
   readonly swapBytes?: Limit;
   /** An OOM kills every process of the group, not one. */
@@ -46,6 +60,11 @@ export interface MemoryLimits {
 
 export interface PidsLimits {
   readonly max?: Limit;
+}
+
+export interface RdmaLimits {
+  readonly handles?: Limit;
+  readonly objects?: Limit;
 }
 
 export interface IoLimits {

@@ -42,6 +42,8 @@ export interface EventPort {
   watchFile(path: string, listener: () => void): Release;
   /** v1: an OOM in the memory cgroup at `directory`, or its removal. */
   watchOom(directory: string, listener: () => void): Release;
+  /** v2: writes `trigger`, such as `some 100000 2000000`, to a pressure file. `listener` is called only when it fires. */
+  watchPressure?(path: string, trigger: string, listener: () => void): Release;
 }
 
 export interface ProcessPort {

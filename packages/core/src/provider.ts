@@ -12,7 +12,12 @@ export interface TreeOptions {
   readonly cores?: string | undefined;
   /** Opens on a host without the cpu or memory controller too. `unsupported` then says what cannot be enforced. */
   readonly bestEffort?: boolean | undefined;
+  /** Controllers that cost every group something and few need, so are used only if named. */
+  readonly controllers?: readonly OptionalController[] | undefined;
 }
+
+/** The last three matter on v1 alone. */
+export type OptionalController = "rdma" | "misc" | "net_cls" | "net_prio" | "perf_event";
 
 export interface BackendOptions extends TreeOptions {
   readonly ports: KernelPorts;
@@ -25,7 +30,7 @@ export interface MigrationResult {
 }
 
 /** A kind of backend, such as `cg1` or `cg2`. */
-export interface BackendProvider {
-  open(options: BackendOptions): Promise<CgroupBackend>;
+export interface BackendProvider<Backend extends CgroupBackend = CgroupBackend> {
+  open(options: BackendOptions): Promise<Backend>;
   migrate?(options: BackendOptions & { readonly dryRun?: boolean | undefined }): Promise<MigrationResult>;
 }

@@ -19,15 +19,32 @@ export interface CpuStats {
 export interface MemoryStats {
   /** Includes the page cache. */
   readonly usageBytes?: number;
+  /** Usage less the file cache that is not in active use: what Kubernetes and `docker stats` show. */
+  readonly workingSetBytes?: number;
   readonly peakBytes?: number;
   readonly anonBytes?: number;
   readonly fileBytes?: number;
   readonly swapBytes?: number;
   readonly oomKills?: number;
+  readonly events?: MemoryEvents;
+}
+
+/** How often each has happened. v1 counts only `max`. */
+export interface MemoryEvents {
+  /** It was reclaimed from, though below `lowBytes`. */
+  readonly low?: number;
+  /** It was throttled at `highBytes`. */
+  readonly high?: number;
+  /** It reached `maxBytes`. */
+  readonly max?: number;
+  /** Reclaim could not make room. */
+  readonly oom?: number;
 }
 
 export interface PidsStats {
   readonly current?: number;
+  /** `max` is how often a limit has refused a fork. */
+  readonly events?: { readonly max: number };
 }
 
 export interface IoDeviceStats {

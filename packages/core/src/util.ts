@@ -1,4 +1,4 @@
-export { checkLimits, DEFAULT_PERIOD_MICROS, quotaMicros, reservesCores } from "./check-limits.ts";
+export { checkFileName, checkLimits, DEFAULT_PERIOD_MICROS, quotaMicros, reservesCores } from "./check-limits.ts";
 export { difference, intersection, isSubset, sameSet, union } from "./cpu-set.ts";
 export { type DevicePolicy, lettersOf, resolveDevicePolicy } from "./device-policy.ts";
 export { deviceRuleProblem } from "./device-rules.ts";

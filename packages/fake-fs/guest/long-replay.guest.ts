@@ -1,4 +1,4 @@
-// full: v2 v1 v2@6.12 v1@6.12
+// full: v2 v1 v2@6.12 v1@6.12 v2@5.10 v1@5.10
 // timeout: 900
 import { test } from "node:test";
 import { replay } from "./replay/replay.ts";

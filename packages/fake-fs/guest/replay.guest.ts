@@ -1,5 +1,5 @@
 // ci: v2 v1
-// full: v2@6.12 v1@6.12
+// full: v2@6.12 v1@6.12 v2@5.10 v1@5.10
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cgroupVersion, kernel } from "@cgwarden/vm/guest";
@@ -11,7 +11,7 @@ import { realWorld } from "./replay/world.ts";
 test("the fake answers 2,000 random operations as the kernel does", (context) => replay(context, 1, 2000));
 
 // Debian's 6.12 has no memory controller on v1.
-if (cgroupVersion === 2 || kernel === "6.1") {
+if (cgroupVersion === 2 || kernel !== "6.12") {
   test("an OOM kills the same process and is counted in the same cgroups", async () => {
     const tally = emptyTally();
     const episode = new Episode(1, await realWorld(), tally, "memory");

@@ -1,6 +1,7 @@
 import type { BpfPort, Clock, EventPort, FilePort, KernelPorts, LockPort, ProcessPort, Release } from "@cgwarden/core";
 import { BpfCalls, COMMAND_NAMES, type ProgramTable } from "./bpf/calls.ts";
 import { memoryOf } from "./controllers/memory-charge.ts";
+import { pressureTrigger } from "./controllers/pressure-trigger.ts";
 import { fail, Refusal, systemCall } from "./errno.ts";
 import { type Gate, isChange } from "./gate.ts";
 import { FileCalls } from "./host/file-calls.ts";
@@ -116,7 +117,7 @@ export class Client {
       watchFile: (path, listener) =>
         this.#call("watch", path, () => {
           const entry = this.#calls.get(path);
-          if (entry.kind !== "control" || !entry.cgroup.isV2 || !entry.file.name.includes(".events")) return () => {};
+          if (entry.kind !== "control" || !entry.file.name.includes(".events")) return () => {};
           const read = (): string => String(entry.file.read?.(entry.cgroup, this.#process));
           let last = read();
           return this.#subscribe(entry.cgroup.watchers, listener, () => {
@@ -124,6 +125,16 @@ export class Client {
             last = read();
             return last !== previous;
           });
+        }),
+      watchPressure: (path, trigger, listener) =>
+        this.#call("watch", path, () => {
+          const entry = this.#calls.get(path);
+          if (entry.kind !== "control" || !entry.file.name.endsWith(".pressure")) return fail("EINVAL");
+          return this.#subscribe(
+            entry.cgroup.watchers,
+            listener,
+            pressureTrigger(entry.cgroup, trigger, this.#process.uid),
+          );
         }),
       watchOom: (directory, listener) =>
         this.#call("watch", directory, () => {

@@ -25,6 +25,8 @@ export class Machine {
   readonly memoryBytes: number;
   readonly swapBytes: number;
   readonly disks: readonly string[];
+  readonly rdmaDevices: readonly string[];
+  readonly miscResources: readonly string[];
   readonly disabledControllers: readonly string[];
   readonly swapAccounting: boolean;
   readonly pressure: boolean;
@@ -54,6 +56,8 @@ export class Machine {
     this.memoryBytes = options.memoryBytes ?? 8 * 2 ** 30;
     this.swapBytes = options.swapBytes ?? 0;
     this.disks = options.disks ?? ["8:0"];
+    this.rdmaDevices = options.rdmaDevices ?? [];
+    this.miscResources = options.miscResources ?? [];
     this.disabledControllers = (options.disabledControllers ?? []).map(v2Name);
     this.swapAccounting = options.swapAccounting ?? true;
     this.pressure = (options.pressure ?? true) && this.profile.since(4, 20);

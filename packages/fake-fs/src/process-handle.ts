@@ -33,6 +33,7 @@ function consume(process: Process, usage: Usage): void {
       addUsage(process.cgroupIn(hierarchy), counter as keyof typeof counters, amount);
     }
   }
+  if (stalledMicros) process.cgroupIn(process.machine.unified).changed();
   if (usage.cacheBytes) charge(process, "cacheBytes", usage.cacheBytes);
 }
 

@@ -44,6 +44,10 @@ export interface FakeKernelOptions {
   readonly swapBytes?: number;
   /** Whole disks, as `major:minor`. Default: `8:0`. */
   readonly disks?: readonly string[];
+  /** Names for `rdma.max`. Default: none. */
+  readonly rdmaDevices?: readonly string[];
+  /** Names for `misc.max`. Default: none. */
+  readonly miscResources?: readonly string[];
   /** As with the boot option `cgroup_disable`. */
   readonly disabledControllers?: readonly string[];
   /** Default: true. */
@@ -154,7 +158,7 @@ export interface Usage {
   readonly userMicros?: number;
   readonly systemMicros?: number;
   readonly throttledMicros?: number;
-  /** Time stalled, for all three pressure files. */
+  /** Time stalled, for all three pressure files. It fires their triggers. */
   readonly stalledMicros?: number;
   /** Page cache, which is reclaimed before anything is killed. */
   readonly cacheBytes?: number;

@@ -26,6 +26,7 @@ export function detectFrom(files: HostFiles, mounts: readonly Mount[]): Detected
   const describe = (mount: Mount, controllers: string[], ownPath: string | undefined): Hierarchy => ({
     mountPoint: mount.mountPoint,
     controllers,
+    ...(mount.root !== "/" && { root: mount.root }),
     readOnly: mount.readOnly,
     noPrefix: mount.superOptions.includes("noprefix"),
     ownDirectory: directoryOf(mount, ownPath),

@@ -122,6 +122,7 @@ export interface Resources {
   readonly SecretsMB?: number;
   readonly Networks: List<NetworkResource>;
   readonly Devices: List<Block>;
+  readonly NUMA?: { readonly Affinity: string; readonly Devices: List<string> } | null;
 }
 
 export interface RestartPolicy {

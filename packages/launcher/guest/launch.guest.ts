@@ -1,11 +1,12 @@
 // ci: v2 v1
-// full: v2@6.12
+// full: v2@6.12 v2@5.10 v1@5.10
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { setPriority } from "node:os";
 import { test } from "node:test";
 import { cgroupCases } from "./cgroup-cases.ts";
 import { isolationCases } from "./isolation-cases.ts";
+import { sandboxCases } from "./sandbox-cases.ts";
 import { shell } from "./support.ts";
 
 test("the parent's OOM score, priority and umask are not passed on", async () => {
@@ -19,6 +20,7 @@ test("the parent's OOM score, priority and umask are not passed on", async () =>
 
 cgroupCases();
 isolationCases();
+sandboxCases();
 
 test("after this process drops root, so do its launches", async () => {
   process.seteuid?.(65534);

@@ -9,8 +9,11 @@ export const O_CLOEXEC = 0o2000000;
 export const MFD_CLOEXEC = 1;
 
 export const CLONE_PARENT = 0x8000;
+export const CLONE_VFORK = 0x4000;
 export const CLONE_THREAD = 0x10000;
 export const CLONE_NEWNS = 0x20000;
+export const CLONE_NEWUTS = 0x4000000;
+export const CLONE_NEWNET = 0x40000000;
 export const CLONE_NEWIPC = 0x8000000;
 export const CLONE_NEWPID = 0x20000000;
 export const CLONE_INTO_CGROUP = 2 ** 33;
@@ -25,4 +28,5 @@ export const PR_CAP_AMBIENT = 47;
 export const PR_CAP_AMBIENT_RAISE = 2;
 export const PR_CAP_AMBIENT_CLEAR_ALL = 4;
 
+export const SIG_SETMASK = 2;
 export const DEFAULT_UMASK = 0o022;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { LaunchError } from "@cgwarden/core/launch";
 import { errnoName, type SyscallName } from "@cgwarden/linux";
-import { LaunchError } from "./errors.ts";
 import type { Plan, Resolved } from "./plan.ts";
 import type { Results } from "./request.ts";
 import type { Step } from "./table.ts";
@@ -40,7 +40,8 @@ const HINTS: Partial<Record<SyscallName, Record<string, string>>> = {
   capset: { EPERM: "this process lacks one of them itself" },
   setgroups: { EPERM: "only root can run a program as another user" },
   unshare: { EPERM: NEEDS_ROOT },
-  setns: { EPERM: NEEDS_ROOT },
+  setns: { EPERM: NEEDS_ROOT, EINVAL: "it is not a namespace of that kind" },
+  prlimit64: { EPERM: "only root can raise a hard limit", EINVAL: "the soft limit is above the hard one" },
   prctl: { EPERM: NEEDS_ROOT },
 };
 

@@ -1,24 +1,23 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import type { Membership } from "@cgwarden/core";
+import type { LaunchOptions, UserIds } from "@cgwarden/core/launch";
 import {
   AT_FDCWD,
   CLONE_INTO_CGROUP,
-  CLONE_NEWIPC,
-  CLONE_NEWNS,
   CLONE_NEWPID,
   CLONE_PARENT,
   O_APPEND,
   O_CLOEXEC,
   O_RDONLY,
   O_WRONLY,
-  PR_SET_DUMPABLE,
 } from "./constants.ts";
 import { cloneArguments } from "./features.ts";
-import type { LaunchOptions, Namespace, UserIds } from "./options.ts";
+import { becomeInit } from "./init.ts";
+import { enterNamespaces, joinNamespace } from "./namespaces.ts";
 import { dropPrivileges } from "./privileges.ts";
 import { setRlimits } from "./rlimits.ts";
-import { buildRoot, makeMountsPrivate } from "./root.ts";
+import type { Filter } from "./seccomp/filter.ts";
 import { DESCRIPTOR, QUIT, SERVE_NEXT } from "./spawner-image.ts";
 import { RECORD, RECORD_BYTES } from "./stub.ts";
 import { NEXT, Table } from "./table.ts";
@@ -32,6 +31,7 @@ export interface Resolved {
   readonly cwd: string;
   readonly user: UserIds | undefined;
   readonly hasTerminal: boolean;
+  readonly filter?: Filter | undefined;
   readonly options: LaunchOptions;
 }
 
@@ -41,15 +41,13 @@ export interface Plan {
   readonly cloneStep: number;
   /** The last step before the first `execve`. It is reported, to tell a started program from a child that was killed. */
   readonly readyStep: number;
+  /** With an init, which keeps the status pipe open: the step that says the program has started or failed. */
+  readonly startedStep: number | undefined;
   /** One for each of `programs`. */
   readonly execSteps: readonly number[];
 }
 
-const NAMESPACES = {
-  pid: { file: "pid", flag: CLONE_NEWPID },
-  ipc: { file: "ipc", flag: CLONE_NEWIPC },
-  mount: { file: "mnt", flag: CLONE_NEWNS },
-} as const;
+const SECCOMP_SET_MODE_FILTER = 1;
 const TIOCSCTTY = 0x540e;
 const FIONBIO = 0x5421;
 const FALSE = new Uint8Array(4);
@@ -59,7 +57,7 @@ const RECEIPT = DESCRIPTOR.table;
 
 /** The system calls of one launch: first the spawner's, then, from the label `child`, those of its clone. */
 export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
-  const { options } = launch;
+  const { options, filter } = launch;
   const membership = options.cgroup?.membership;
   const birthplace = cloneIntoCgroup && membership?.version === 2 ? membership.directory : undefined;
   const table = new Table();
@@ -69,34 +67,38 @@ export function planLaunch(launch: Resolved, cloneIntoCgroup: boolean): Plan {
   table.onError = "failed";
   if (birthplace !== undefined) table.attempt("close", [scratch]);
   else if (membership !== undefined) joinCgroup(table, membership);
-  table.add("start a session", "setsid", []);
   if (options.oomScoreAdj) writeFile(table, "set the OOM score", "/proc/self/oom_score_adj", `${options.oomScoreAdj}`);
   for (let index = 0; index < 3; index++) {
     table.add("set up stdio", "dup3", [DESCRIPTOR.stdin + index, index, 0]);
     // Node makes its own streams non-blocking, which few programs expect.
     table.attempt("ioctl", [index, FIONBIO, FALSE]);
   }
-  if (launch.hasTerminal) table.add("take the terminal", "ioctl", [0, TIOCSCTTY, 0]);
   if (options.receipt) openReceipt(table, options.receipt.path);
   enterNamespaces(table, options);
   table.add(`enter the working directory ${launch.cwd}`, "chdir", [launch.cwd]);
   setRlimits(table, options.rlimits);
   dropPrivileges(table, launch.user, options);
+  const startedStep = options.init ? becomeInit(table) : undefined;
+  table.add("start a session", "setsid", []);
+  if (launch.hasTerminal) table.add("take the terminal", "ioctl", [0, TIOCSCTTY, 0]);
+  if (filter) table.add("filter system calls", "seccomp", [SECCOMP_SET_MODE_FILTER, 0, filter.program]);
 
+  const pass = filter ? [0, 0, filter.pass] : [];
   const readyStep = table.steps.length - 1;
-  report(table);
+  report(table, pass);
   // After the report, which kills the child if the launching process is gone. A full disk does not stop the start.
-  if (options.receipt) table.attempt("write", [RECEIPT, options.receipt.text, Buffer.byteLength(options.receipt.text)]);
+  if (options.receipt)
+    table.attempt("write", [RECEIPT, options.receipt.text, Buffer.byteLength(options.receipt.text), ...pass]);
   const execSteps = launch.programs.map((program) => {
-    const step = table.add(`run ${program}`, "execve", [program, launch.argv, launch.env], { onError: NEXT });
-    report(table);
+    const step = table.add(`run ${program}`, "execve", [program, launch.argv, launch.env, ...pass], { onError: NEXT });
+    report(table, pass);
     return step;
   });
-  table.attempt("exit_group", [127]);
+  table.attempt("exit_group", [127, 0, 0, ...pass]);
   table.label("failed");
   report(table);
   table.attempt("exit_group", [127]);
-  return { table, cloneStep, readyStep, execSteps };
+  return { table, cloneStep, readyStep, startedStep, execSteps };
 }
 
 function clone(table: Table, { namespaces, join }: LaunchOptions, birthplace: string | undefined): number {
@@ -133,28 +135,6 @@ function joinCgroup(table: Table, membership: Membership): void {
   for (const directory of directories) writeFile(table, `join the cgroup ${directory}`, `${directory}/${file}`, "0");
 }
 
-function enterNamespaces(table: Table, { namespaces = [], root, join }: LaunchOptions): void {
-  if (join !== undefined) {
-    // Until `execve` the child holds the host's descriptors, in view of the processes that it joins.
-    table.add("forbid tracing", "prctl", [PR_SET_DUMPABLE, 0]);
-    // The mount namespace goes last, as it takes the host's /proc away.
-    for (const kind of ["ipc", "mount"] as const)
-      if (join.namespaces.includes(kind)) joinNamespace(table, join.pid, kind);
-  }
-  const newMounts = root !== undefined || namespaces.includes("mount");
-  const flags = (newMounts ? CLONE_NEWNS : 0) | (namespaces.includes("ipc") ? CLONE_NEWIPC : 0);
-  if (flags !== 0) table.add("create namespaces", "unshare", [flags]);
-  if (newMounts) makeMountsPrivate(table);
-  if (root !== undefined) buildRoot(table, root);
-}
-
-function joinNamespace(table: Table, pid: number | "self", kind: Namespace): void {
-  const purpose = `join the ${kind} namespace of process ${pid}`;
-  table.add(purpose, "openat", [AT_FDCWD, `/proc/${pid}/ns/${NAMESPACES[kind].file}`, O_RDONLY | O_CLOEXEC]);
-  table.add(purpose, "setns", [scratch, NAMESPACES[kind].flag]);
-  table.attempt("close", [scratch]);
-}
-
 function openReceipt(table: Table, path: string): void {
   table.add(`open the receipt ${path}`, "openat", [AT_FDCWD, resolve(path), O_WRONLY | O_APPEND | O_CLOEXEC]);
   table.add(`open the receipt ${path}`, "dup3", [scratch, RECEIPT, O_CLOEXEC]);
@@ -168,6 +148,6 @@ function writeFile(table: Table, purpose: string, path: string, text: string): v
 }
 
 /** Sends the previous step's result to the launching process. */
-function report(table: Table): void {
-  table.attempt("write", [DESCRIPTOR.status, RECORD, RECORD_BYTES]);
+function report(table: Table, pass: readonly number[] = []): void {
+  table.attempt("write", [DESCRIPTOR.status, RECORD, RECORD_BYTES, ...pass]);
 }

@@ -1,3 +1,5 @@
+import type { LaunchOptions, UserIds } from "@cgwarden/core/launch";
+import { LaunchError } from "@cgwarden/core/launch";
 import {
   AT_FDCWD,
   O_CLOEXEC,
@@ -8,9 +10,7 @@ import {
   PR_SET_KEEPCAPS,
   PR_SET_NO_NEW_PRIVS,
 } from "./constants.ts";
-import { LaunchError } from "./errors.ts";
 import { lastCapability, ownCapabilities } from "./features.ts";
-import type { LaunchOptions, UserIds } from "./options.ts";
 import { DESCRIPTOR } from "./spawner-image.ts";
 import { struct32, struct64, type Table } from "./table.ts";
 
@@ -26,7 +26,7 @@ const LANDLOCK_ACCESS_FS_REFER = 1 << 13;
 const LANDLOCK_RULE_PATH_BENEATH = 1;
 
 export function dropPrivileges(table: Table, user: UserIds | undefined, options: LaunchOptions): void {
-  if (options.noNewPrivileges) table.add("forbid new privileges", "prctl", [PR_SET_NO_NEW_PRIVS, 1]);
+  if (options.noNewPrivileges || options.seccomp) table.add("forbid new privileges", "prctl", [PR_SET_NO_NEW_PRIVS, 1]);
   if (options.confineTracing) confineTracing(table);
   const kept = options.capabilities && capabilityNumbers(options.capabilities);
   if (kept !== undefined) {

@@ -1,13 +1,15 @@
-import { closeSync } from "node:fs";
-import { trySyscall, watchDescriptor } from "@cgwarden/linux";
-import type { Child, Exit } from "./options.ts";
+import type { Child, Exit } from "@cgwarden/core/launch";
+import { closeDescriptor, trySyscall, watchDescriptor } from "@cgwarden/linux";
 
 const WNOHANG = 1;
 const status = new Int32Array(1);
 const statusBytes = new Uint8Array(status.buffer);
 
 /** Waits for a child of ours and reaps it. libuv reaps only the children that it started, so it leaves ours alone. */
-export function superviseChild(pid: number): Pick<Child, "pid" | "exited" | "kill" | "unref"> {
+export function superviseChild(
+  pid: number,
+  programStatus: () => number | undefined,
+): Pick<Child, "pid" | "exited" | "kill" | "unref"> {
   let running = true;
   let settle: (exit: Exit) => void;
   const exited = new Promise<Exit>((resolve) => {
@@ -18,7 +20,8 @@ export function superviseChild(pid: number): Pick<Child, "pid" | "exited" | "kil
     if (result === 0) return;
     running = false;
     stop();
-    settle(result < 0 ? {} : decodeStatus(status[0] as number));
+    const found = programStatus() ?? (result < 0 ? undefined : status[0]);
+    settle(found === undefined ? {} : decodeStatus(found));
   };
   let stop = watchExit(pid, reap, true);
   return {
@@ -46,7 +49,7 @@ function watchExit(pid: number, check: () => void, keepAlive: boolean): () => vo
   const stop = watchDescriptor(pidfd, check, { keepAlive });
   return () => {
     stop();
-    closeSync(pidfd);
+    closeDescriptor(pidfd);
   };
 }
 

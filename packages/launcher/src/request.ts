@@ -1,15 +1,25 @@
-import { closeSync, writeFileSync } from "node:fs";
-import { syscall, trySyscall, watchDescriptor } from "@cgwarden/linux";
+import { writeFileSync } from "node:fs";
+import { LaunchError } from "@cgwarden/core/launch";
+import { closeDescriptor, syscall, trySyscall, watchDescriptor } from "@cgwarden/linux";
 import { MFD_CLOEXEC } from "./constants.ts";
-import { LaunchError } from "./errors.ts";
+import { EXIT_ADDRESS } from "./init.ts";
 import { openPipe } from "./pipe.ts";
+import type { Plan } from "./plan.ts";
 import { sendToSpawner } from "./spawner.ts";
 import { LONGEST_REQUEST_BYTES, REQUEST } from "./spawner-image.ts";
 import { RECORD_BYTES } from "./stub.ts";
-import { STEP_BYTES, type Table } from "./table.ts";
+import { STEP_BYTES } from "./table.ts";
 
 /** The results that a table reported, by step index. A failure is a negative errno. */
 export type Results = ReadonlyMap<number, number>;
+
+export interface Outcome {
+  readonly results: Results;
+  /** Call it once, when the child has been reaped. Gives the program's wait status, if an init has told it. */
+  finish(): number | undefined;
+}
+
+const EXIT_STEP = (EXIT_ADDRESS - REQUEST) / STEP_BYTES;
 
 /** Keeps a burst within the socket's buffer and the limit on descriptors in flight. */
 const MOST_UNANSWERED = 32;
@@ -19,8 +29,8 @@ const inbox = new Int32Array(256);
 const inboxBytes = new Uint8Array(inbox.buffer);
 
 /** Has the spawner run `table`. Resolves once its child has become the program or has died. */
-export async function runTable(table: Table, stdio: readonly number[]): Promise<Results> {
-  const image = table.encode(REQUEST);
+export async function runTable(plan: Plan, stdio: readonly number[]): Promise<Outcome> {
+  const image = plan.table.encode(REQUEST);
   if (image.length > LONGEST_REQUEST_BYTES) {
     throw new LaunchError("the arguments and the environment are too long (E2BIG)", { code: "E2BIG" });
   }
@@ -36,7 +46,7 @@ export async function runTable(table: Table, stdio: readonly number[]): Promise<
     else next();
   };
   try {
-    return await collect(submit(image, stdio), passTurn);
+    return await collect(submit(image, stdio), plan, passTurn);
   } finally {
     passTurn();
   }
@@ -52,32 +62,44 @@ function submit(image: Buffer, stdio: readonly number[]): number {
       sendToSpawner([file, status.writeEnd, ...stdio]);
       return status.readEnd;
     } catch (error) {
-      closeSync(status.readEnd);
+      closeDescriptor(status.readEnd);
       throw error;
     } finally {
-      closeSync(status.writeEnd);
+      closeDescriptor(status.writeEnd);
     }
   } finally {
-    closeSync(file);
+    closeDescriptor(file);
   }
 }
 
-function collect(pipe: number, onAnswer: () => void): Promise<Results> {
+/** Returns whether the pipe has ended. */
+function drain(pipe: number, results: Map<number, number>): boolean {
+  for (;;) {
+    const bytes = trySyscall("read", pipe, inboxBytes, inboxBytes.length);
+    if (bytes <= 0) return bytes === 0;
+    for (let at = 0; at < bytes / 4; at += RECORD_BYTES / 4) {
+      results.set(((inbox[at] as number) - REQUEST) / STEP_BYTES, inbox[at + 1] as number);
+    }
+  }
+}
+
+function collect(pipe: number, { cloneStep, startedStep }: Plan, onAnswer: () => void): Promise<Outcome> {
   const results = new Map<number, number>();
   return new Promise((resolve) => {
     const stop = watchDescriptor(pipe, () => {
       onAnswer();
-      for (;;) {
-        const bytes = trySyscall("read", pipe, inboxBytes, inboxBytes.length);
-        if (bytes < 0) return;
-        if (bytes === 0) break;
-        for (let at = 0; at < bytes / 4; at += RECORD_BYTES / 4) {
-          results.set(((inbox[at] as number) - REQUEST) / STEP_BYTES, inbox[at + 1] as number);
-        }
-      }
+      const hasEnded = drain(pipe, results);
+      if (!hasEnded && !(startedStep !== undefined && results.has(startedStep) && results.has(cloneStep))) return;
       stop();
-      closeSync(pipe);
-      resolve(results);
+      if (hasEnded) closeDescriptor(pipe);
+      const finish = (): number | undefined => {
+        if (!hasEnded) {
+          drain(pipe, results);
+          closeDescriptor(pipe);
+        }
+        return results.get(EXIT_STEP);
+      };
+      resolve({ results, finish });
     });
   });
 }

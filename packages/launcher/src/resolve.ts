@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { LaunchError } from "./errors.ts";
-import type { LaunchOptions, UserIds } from "./options.ts";
+import type { LaunchOptions, UserIds } from "@cgwarden/core/launch";
+import { LaunchError } from "@cgwarden/core/launch";
 import type { Resolved } from "./plan.ts";
 import { isId } from "./user.ts";
 
@@ -27,6 +27,7 @@ export function resolveLaunch(argv: readonly string[], options: LaunchOptions, u
   refuseNul("an environment variable", variables);
   refuseNul("a path", [cwd, ...programs, ...(options.root?.binds.map((bind) => bind.target ?? "") ?? [])]);
   refuseNul("the receipt's path", [options.receipt?.path ?? ""]);
+  refuseNul("a namespace's file", Object.values(options.joinFiles ?? {}));
   if (user !== undefined && ![user.uid, user.gid, ...(user.groups ?? [])].every(isId)) {
     refuse(`${JSON.stringify(user)} has an id that is not valid`);
   }

@@ -1,5 +1,5 @@
-import { LaunchError } from "./errors.ts";
-import type { LaunchOptions, Rlimit } from "./options.ts";
+import type { LaunchOptions, Rlimit } from "@cgwarden/core/launch";
+import { LaunchError } from "@cgwarden/core/launch";
 import { struct64, type Table } from "./table.ts";
 
 /** In the kernel's order. */

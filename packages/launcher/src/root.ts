@@ -1,9 +1,9 @@
 import { constants, existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import type { Bind, Root } from "@cgwarden/core/launch";
+import { LaunchError } from "@cgwarden/core/launch";
 import { AT_FDCWD, DEFAULT_UMASK } from "./constants.ts";
-import { LaunchError } from "./errors.ts";
 import { canSetMountAttributes } from "./features.ts";
-import type { Bind, Root } from "./options.ts";
 import { DESCRIPTOR } from "./spawner-image.ts";
 import { struct64, type Table } from "./table.ts";
 

@@ -5,6 +5,7 @@ import {
   PR_CAP_AMBIENT,
   PR_CAP_AMBIENT_CLEAR_ALL,
   PR_SET_NAME,
+  SIG_SETMASK,
 } from "./constants.ts";
 import { FIRST_STEP, RECORD, STUBS } from "./stub.ts";
 import { NEXT, STEP_BYTES, struct64, Table } from "./table.ts";
@@ -34,7 +35,6 @@ const IOVEC = MESSAGE + 56;
 const PAYLOAD = IOVEC + 16;
 const CONTROL = PAYLOAD + 8;
 const MSG_CMSG_CLOEXEC = 0x40000000;
-const SIG_SETMASK = 2;
 const LAST_SIGNAL = 64;
 
 /**

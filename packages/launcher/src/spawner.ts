@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
-import { closeSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { addressOf, syscall, trySyscall } from "@cgwarden/linux";
+import { LaunchError } from "@cgwarden/core/launch";
+import { addressOf, closeDescriptor, syscall, trySyscall } from "@cgwarden/linux";
 import { MFD_CLOEXEC, O_CLOEXEC } from "./constants.ts";
-import { LaunchError } from "./errors.ts";
 import { CONTROL_BYTES, DESCRIPTOR, REQUEST_DESCRIPTORS, spawnerImage } from "./spawner-image.ts";
 import { struct32, struct64 } from "./table.ts";
 
@@ -23,6 +23,7 @@ const CMSG_HEADER_BYTES = 16;
  */
 class Spawner {
   readonly identity = currentIdentity();
+  readonly cgroups = ownCgroups();
   readonly #socket: number;
   readonly #control = struct32([
     CMSG_HEADER_BYTES + 4 * REQUEST_DESCRIPTORS,
@@ -47,10 +48,10 @@ class Spawner {
     try {
       startProcess(theirs);
     } catch (error) {
-      closeSync(ours);
+      closeDescriptor(ours);
       throw error;
     } finally {
-      closeSync(theirs);
+      closeDescriptor(theirs);
     }
     this.#socket = ours;
   }
@@ -61,11 +62,12 @@ class Spawner {
   }
 
   close(): void {
-    closeSync(this.#socket);
+    closeDescriptor(this.#socket);
   }
 }
 
 let shared: Spawner | undefined;
+let firstCgroups: string | undefined;
 
 /** Hands a request's descriptors to the spawner, starting one if there is none or it has died. */
 export function sendToSpawner(descriptors: readonly number[]): void {
@@ -83,6 +85,18 @@ export function sendToSpawner(descriptors: readonly number[]): void {
   }
   shared = new Spawner();
   shared.send(descriptors);
+}
+
+/** Lets the spawner go if this process has changed cgroups since it started. Returns whether there was such a change. */
+export function dismissIfAstray(): boolean {
+  if (shared !== undefined && shared.cgroups !== ownCgroups()) dismiss();
+  return firstCgroups !== ownCgroups();
+}
+
+function ownCgroups(): string {
+  const cgroups = readFileSync("/proc/self/cgroup", "utf8");
+  firstCgroups ??= cgroups;
+  return cgroups;
 }
 
 function dismiss(): void {
@@ -113,7 +127,7 @@ function runFromMemory(image: Buffer, socket: number): boolean {
     writeFileSync(file, image);
     return run("/proc/self/fd/3", [socket, "ignore", "ignore", file]);
   } finally {
-    closeSync(file);
+    closeDescriptor(file);
   }
 }
 

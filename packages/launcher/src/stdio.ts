@@ -1,6 +1,7 @@
-import { closeSync, fchownSync, openSync } from "node:fs";
+import { fchownSync, openSync } from "node:fs";
 import { Socket } from "node:net";
-import type { Child, LaunchOptions, Stdio, TerminalSize, UserIds } from "./options.ts";
+import type { Child, LaunchOptions, Stdio, TerminalSize, UserIds } from "@cgwarden/core/launch";
+import { closeDescriptor } from "@cgwarden/linux";
 import { openPipe } from "./pipe.ts";
 import { openTerminal } from "./terminal.ts";
 
@@ -31,7 +32,7 @@ export class StdioEnds {
 
   /** The streams see their end only once the child holds the last copies. */
   closeChildEnds(): void {
-    for (const end of this.#opened.splice(0)) closeSync(end);
+    for (const end of this.#opened.splice(0)) closeDescriptor(end);
   }
 
   destroyStreams(): void {

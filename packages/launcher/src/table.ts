@@ -1,8 +1,21 @@
 import { type SyscallName, syscallNumber } from "@cgwarden/linux";
 
 /** A string, bytes or a list of strings (as in `argv`) is copied into the table and passed by address. */
-type Data = string | Uint8Array | readonly string[];
-export type Argument = number | Data;
+type Data = string | Uint8Array | readonly string[] | CountedBytes;
+/** A count and then a pointer, as in `struct sock_fprog`. */
+interface CountedBytes {
+  readonly count: number;
+  readonly bytes: Uint8Array;
+}
+/** The address of an argument of the labelled step, so that one call's output can be another's input. */
+interface ArgumentOf {
+  readonly step: string;
+  readonly index: number;
+}
+export type Argument = number | Data | ArgumentOf;
+
+const isData = (argument: Argument): argument is Data =>
+  typeof argument === "string" || (typeof argument === "object" && !("step" in argument));
 
 /** A label in this table, or an address outside it. `NEXT` is the following step. */
 export type Target = string | number;
@@ -62,7 +75,7 @@ export class Table {
     let size = this.steps.length * STEP_BYTES;
     for (const step of this.steps) {
       for (const argument of step.args) {
-        if (typeof argument === "number" || offsets.has(argument)) continue;
+        if (!isData(argument) || offsets.has(argument)) continue;
         offsets.set(argument, size);
         size += sizeOf(argument);
       }
@@ -73,7 +86,10 @@ export class Table {
     offsets.forEach((start, data) => {
       if (typeof data === "string") image.write(data, start);
       else if (data instanceof Uint8Array) image.set(data, start);
-      else {
+      else if ("bytes" in data) {
+        image.set(struct64(data.count, base + start + 2 * WORD_BYTES), start);
+        image.set(data.bytes, start + 2 * WORD_BYTES);
+      } else {
         let text = start + (data.length + 1) * WORD_BYTES;
         image.write(data.join("\0"), text);
         data.forEach((item, index) => {
@@ -87,6 +103,10 @@ export class Table {
       if (typeof target === "number") return target;
       return target === NEXT ? base + (index + 1) * STEP_BYTES : this.#addressOf(target, base);
     };
+    const addressOf = (argument: Data | ArgumentOf): number =>
+      isData(argument)
+        ? base + (offsets.get(argument) as number)
+        : this.#addressOf(argument.step, base) + ARGUMENTS_OFFSET + argument.index * WORD_BYTES;
     this.steps.forEach(({ call, args, onError, onZero, onSuccess }, index) => {
       let at = (index * STEP_BYTES) / 4;
       words[at] = syscallNumber(call);
@@ -95,7 +115,7 @@ export class Table {
       words[at + 3] = resolve(onSuccess, index);
       at += ARGUMENTS_OFFSET / 4;
       for (const argument of args) {
-        const value = typeof argument === "number" ? argument : base + (offsets.get(argument) as number);
+        const value = typeof argument === "number" ? argument : addressOf(argument);
         words[at++] = value;
         words[at++] = Math.floor(value / TWO_TO_32);
       }
@@ -107,6 +127,7 @@ export class Table {
 function sizeOf(data: Data): number {
   if (typeof data === "string") return aligned(Buffer.byteLength(data) + 1);
   if (data instanceof Uint8Array) return aligned(data.length);
+  if ("bytes" in data) return 2 * WORD_BYTES + sizeOf(data.bytes);
   return (data.length + 1) * WORD_BYTES + sizeOf(data.join("\0"));
 }
 

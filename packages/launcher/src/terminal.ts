@@ -1,9 +1,8 @@
-import { closeSync, openSync } from "node:fs";
 import { constants } from "node:os";
 import { Duplex } from "node:stream";
-import { syscall, trySyscall, watchDescriptor } from "@cgwarden/linux";
-import { O_CLOEXEC, O_NOCTTY, O_RDWR } from "./constants.ts";
-import type { Terminal, TerminalSize } from "./options.ts";
+import type { Terminal, TerminalSize } from "@cgwarden/core/launch";
+import { closeDescriptor, openDescriptor, syscall, trySyscall, watchDescriptor } from "@cgwarden/linux";
+import { O_NOCTTY, O_RDWR } from "./constants.ts";
 
 const TIOCSWINSZ = 0x5414;
 const TIOCGPTN = 0x80045430;
@@ -14,14 +13,14 @@ const WOULD_BLOCK = -constants.errno.EAGAIN;
 
 /** A new pseudo-terminal from the `/dev` at `devices`, so that a program which sees that one can name its terminal. */
 export function openTerminal(devices: string, size: TerminalSize): { terminal: Terminal; programEnd: number } {
-  const master = openSync(`${devices}/ptmx`, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+  const master = openDescriptor(`${devices}/ptmx`, O_RDWR | O_NOCTTY | O_NONBLOCK);
   const terminal = new PseudoTerminal(master);
   try {
     const word = Buffer.alloc(4);
     syscall("ioctl", master, TIOCSPTLCK, word);
     syscall("ioctl", master, TIOCGPTN, word);
     terminal.resize(size);
-    return { terminal, programEnd: openSync(`${devices}/pts/${word.readUInt32LE()}`, O_RDWR | O_NOCTTY) };
+    return { terminal, programEnd: openDescriptor(`${devices}/pts/${word.readUInt32LE()}`, O_RDWR | O_NOCTTY) };
   } catch (error) {
     terminal.destroy();
     throw error;
@@ -78,8 +77,8 @@ class PseudoTerminal extends Duplex implements Terminal {
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
     this.#stopReading?.();
     this.#stopWriting?.();
-    closeSync(this.#input);
-    closeSync(this.#output);
+    closeDescriptor(this.#input);
+    closeDescriptor(this.#output);
     done(error);
   }
 }

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { LaunchError } from "./errors.ts";
-import type { UserIds } from "./options.ts";
+import type { LaunchOptions, UserIds } from "@cgwarden/core/launch";
+import { LaunchError } from "@cgwarden/core/launch";
 
 export interface User extends Required<UserIds> {
   /** Both are absent for a uid that has no account. */
@@ -80,4 +80,12 @@ function output(command: string, args: readonly string[]): Promise<string | unde
   return new Promise((resolve) => {
     execFile(command, args, { timeout: LOOKUP_TIMEOUT_MS }, (error, text) => resolve(error ? undefined : text.trim()));
   });
+}
+
+/** The ids that Node's `uid` and `gid` mean. */
+export function idsOf({ uid, gid }: Pick<LaunchOptions, "uid" | "gid">): UserIds | undefined {
+  if (uid === undefined && gid === undefined) return undefined;
+  const ownUid = process.geteuid?.() as number;
+  if (uid === undefined || uid === ownUid) return { uid: ownUid, gid: gid ?? (process.getegid?.() as number) };
+  return { uid, gid: gid ?? toId(findEntry("passwd", `${uid}`)?.[3] ?? "") ?? uid };
 }

@@ -1,4 +1,4 @@
-import { closeSync } from "node:fs";
+import { closeDescriptor } from "./descriptors.ts";
 import { syscall } from "./syscall.ts";
 
 const AF_UNIX = 1;
@@ -19,6 +19,6 @@ export function sendDatagram(path: string, message: string): void {
   try {
     syscall("sendto", descriptor, bytes, bytes.length, MSG_DONTWAIT, address, address.length);
   } finally {
-    closeSync(descriptor);
+    closeDescriptor(descriptor);
   }
 }

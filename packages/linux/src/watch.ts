@@ -1,4 +1,4 @@
-import { closeSync } from "node:fs";
+import { closeDescriptor } from "./descriptors.ts";
 import { native } from "./native.ts";
 import { syscall, trySyscall } from "./syscall.ts";
 
@@ -57,7 +57,7 @@ export function openEventCounter(listener: () => void, options: Pick<WatchOption
       if (!open) return;
       open = false;
       stop();
-      closeSync(descriptor);
+      closeDescriptor(descriptor);
     },
   };
 }

@@ -1,7 +1,8 @@
 // guest: v2 v1
-// timeout: 600
+// timeout: 900
 // The library beside a plain C loop that replays the library's own system calls. It needs gcc and libc6-dev.
-import { openCgroups } from "@cgwarden/cgroups";
+import { dirname } from "node:path";
+import { inspectCgroup, openCgroups } from "@cgwarden/cgroups";
 import type { Cgroup, Limits } from "@cgwarden/core";
 import { interleave, report, timeMs } from "../src/index.ts";
 import { buildPeer, ports, record } from "./c-loop/recording.ts";
@@ -58,6 +59,23 @@ report("C loop", [
     peer: stats.same,
     target: WITHIN_TWICE,
   },
+]);
+
+async function inspectAll(): Promise<void> {
+  const folder = await inspectCgroup({ path: dirname(groups[0]?.path as string), ports });
+  const found = await folder.children();
+  for (const cgroup of found) await cgroup.stats();
+  if (found.length < GROUPS) throw new Error(`${found.length} groups were found`);
+}
+
+await inspectAll();
+const inspectCalls = await record(inspectAll);
+const inspecting = await interleave(
+  { ours: () => timeMs(inspectAll), peer: () => replay(inspectCalls) },
+  { rounds: 3 },
+);
+report("C loop", [
+  { measure: `Finding and inspecting ${GROUPS} groups`, unit: "ms", ...inspecting, target: WITHIN_TWICE },
 ]);
 for (const group of groups) await group.destroy();
 await cgroups.close();

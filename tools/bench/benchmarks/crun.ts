@@ -13,6 +13,9 @@ export const READ_ONLY = ["/bin", "/etc", "/lib", "/lib32", "/lib64", "/sbin", "
 export const CAPABILITIES = `audit_write chown dac_override fowner fsetid kill mknod net_bind_service setfcap setgid
   setpcap setuid sys_chroot`.split(/\s+/);
 
+export const OPEN_FILES = 256;
+export const DENIED_CALLS = "ptrace mount unshare setns bpf keyctl io_uring_setup perf_event_open".split(" ");
+
 const resources = { memory: { limit: MEMORY_BYTES }, cpu: { shares: 512 }, pids: { limit: MOST_PIDS } };
 
 /** The least that crun can do: limits, and the one namespace that it needs to have a root. */
@@ -27,8 +30,13 @@ export function plainBundle(args: readonly string[]): string {
   });
 }
 
-/** What the `exec` driver gives a task. `writable` maps a path inside to a folder of the host. */
-export function isolatedBundle(args: readonly string[], writable: Readonly<Record<string, string>>): string {
+/** What the `exec` driver gives a task. `writable` maps a path inside to a folder of the host. A sandbox has
+ * also network and UTS namespaces, an rlimit and a seccomp filter; crun has no init to add. */
+export function isolatedBundle(
+  args: readonly string[],
+  writable: Readonly<Record<string, string>>,
+  isSandbox = false,
+): string {
   const held = CAPABILITIES.map((name) => `CAP_${name.toUpperCase()}`);
   const capabilities = { bounding: held, effective: held, inheritable: held, permitted: held, ambient: held };
   const filesystem = (type: string, destination: string, ...options: string[]): object => ({
@@ -44,7 +52,15 @@ export function isolatedBundle(args: readonly string[], writable: Readonly<Recor
     options: ["rbind", mode],
   });
   return bundle({
-    process: { args, cwd: "/", user: NOBODY, capabilities, noNewPrivileges: true },
+    process: {
+      args,
+      cwd: "/",
+      user: NOBODY,
+      capabilities,
+      noNewPrivileges: true,
+      rlimits: isSandbox ? [{ type: "RLIMIT_NOFILE", soft: OPEN_FILES, hard: OPEN_FILES }] : [],
+    },
+    ...(isSandbox && { hostname: "sandbox" }),
     mounts: [
       filesystem("proc", "/proc"),
       filesystem("sysfs", "/sys", "ro"),
@@ -54,7 +70,10 @@ export function isolatedBundle(args: readonly string[], writable: Readonly<Recor
       ...Object.entries(writable).map(([inside, source]) => bind(source, inside, "rw")),
     ],
     linux: {
-      namespaces: ["mount", "pid", "ipc"].map((type) => ({ type })),
+      namespaces: ["mount", "pid", "ipc", ...(isSandbox ? ["network", "uts"] : [])].map((type) => ({ type })),
+      ...(isSandbox && {
+        seccomp: { defaultAction: "SCMP_ACT_ALLOW", syscalls: [{ names: DENIED_CALLS, action: "SCMP_ACT_ERRNO" }] },
+      }),
       // crun adds the default devices itself.
       resources: { ...resources, devices: [{ allow: false, access: "rwm" }] },
       maskedPaths: ["/sys/firmware"],

@@ -60,9 +60,27 @@ const isolated = await interleave(
   rounds,
 );
 printPhases();
+const sandbox: LaunchOptions = {
+  ...isolation,
+  namespaces: ["pid", "ipc", "mount", "network", "uts"],
+  hostname: "sandbox",
+  init: true,
+  rlimits: { nofile: { soft: crun.OPEN_FILES, hard: crun.OPEN_FILES } },
+  seccomp: { deny: crun.DENIED_CALLS },
+};
+const sandboxBundle = crun.isolatedBundle(argv, writable, true);
+const sandboxed = await interleave(
+  {
+    ours: () => timeMs(() => runOne({ ...limits, devices: DEFAULT_DEVICE_RULES }, sandbox)),
+    peer: () => timeMs(() => crun.crunRun(sandboxBundle)),
+  },
+  rounds,
+);
+printPhases();
 await cgroups.close();
 
 report("crun run", [
   { measure: "One task under limits, start to removal", unit: "ms", ...plain, target: 3 },
   { measure: "The same with the exec driver's isolation", unit: "ms", ...isolated, target: 3 },
+  { measure: "The same as a full sandbox", unit: "ms", ...sandboxed, target: 3 },
 ]);

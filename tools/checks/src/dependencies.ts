@@ -14,6 +14,7 @@ const allowed: Readonly<Record<string, readonly string[]>> = {
   launcher: ["core", "linux"],
   cg1: ["engine", "core"],
   cg2: ["engine", "core", "bpf"],
+  systemd: ["core", "cg2"],
   engine: ["core"],
   fingerprint: ["core"],
   "fake-fs": ["core", "bpf"],

@@ -4,4 +4,5 @@ export { childPath, cli, nomadOfflineConfig, nomadPath } from "./support/locatio
 export { type Finished, type Running, type RunOptions, run, sh, start } from "./support/processes.ts";
 export { buildLastRelease, LAST_RELEASE } from "./support/release.ts";
 export { freePorts, tempDir } from "./support/scratch.ts";
+export { START_USER_MANAGER } from "./support/user-manager.ts";
 export { waitFor } from "./support/wait-for.ts";

@@ -59,6 +59,8 @@ export interface ClientConfig {
   /** A list such as `"0-3"`. */
   readonly reservableCores?: string;
   readonly reserved: ReservedResources;
+  /** Caps on all tasks together. 0 lifts one, and an absent one is left as it is. */
+  readonly taskBudget?: { readonly cpuMHz?: number; readonly memoryMB?: number; readonly pids?: number };
   readonly cpuTotalComputeMHz?: number;
   readonly memoryTotalMB?: number;
   readonly diskTotalMB?: number;
@@ -93,6 +95,7 @@ export interface RawExecConfig {
   /** Absent when no file says: off, unless `--dev`. */
   readonly enabled?: boolean;
   readonly noCgroups: boolean;
+  readonly deniedEnvvars?: readonly string[];
 }
 
 export interface ExecConfig {

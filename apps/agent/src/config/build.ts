@@ -36,6 +36,7 @@ export function buildConfig(settings: Settings): AgentConfig {
       enabled: isOff("raw_exec")
         ? false
         : (settings["plugin.raw_exec.config.enabled"] ?? settings["client.options.driver.raw_exec.enable"]),
+      deniedEnvvars: settings["plugin.raw_exec.config.denied_envvars"],
       noCgroups: settings["plugin.raw_exec.config.no_cgroups"] ?? settings["client.options.driver.raw_exec.no_cgroups"],
     }),
     exec: over(defaults.exec, {
@@ -51,6 +52,11 @@ export function buildConfig(settings: Settings): AgentConfig {
 }
 
 function buildClient(settings: Settings): ClientConfig {
+  const taskBudget = {
+    cpuMHz: settings["client.task_budget.cpu"],
+    memoryMB: settings["client.task_budget.memory"],
+    pids: settings["client.task_budget.pids"],
+  };
   const chrootEnv = settings["client.chroot_env"];
   return over(defaults.client, {
     servers: [
@@ -72,6 +78,7 @@ function buildClient(settings: Settings): ClientConfig {
       cores: settings["client.reserved.cores"],
       ports: settings["client.reserved.reserved_ports"],
     }),
+    taskBudget: Object.values(taskBudget).some((cap) => cap !== undefined) ? taskBudget : undefined,
     cpuTotalComputeMHz: settings["client.cpu_total_compute"],
     memoryTotalMB: settings["client.memory_total_mb"],
     diskTotalMB: settings["client.disk_total_mb"],

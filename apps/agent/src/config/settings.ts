@@ -42,6 +42,9 @@ export const READERS = {
   "client.reserved.disk": read.count,
   "client.reserved.cores": read.coreList,
   "client.reserved.reserved_ports": read.portList,
+  "client.task_budget.cpu": read.count,
+  "client.task_budget.memory": read.count,
+  "client.task_budget.pids": read.count,
   "client.cpu_total_compute": read.count,
   "client.memory_total_mb": read.count,
   "client.disk_total_mb": read.count,
@@ -62,6 +65,7 @@ export const READERS = {
   "client.options.driver.raw_exec.no_cgroups": read.bool,
   "plugin.raw_exec.config.enabled": read.bool,
   "plugin.raw_exec.config.no_cgroups": read.bool,
+  "plugin.raw_exec.config.denied_envvars": read.listOf(read.text),
   "plugin.exec.config.allow_caps": read.listOf(read.capability),
   "plugin.exec.config.default_pid_mode": read.oneOf("private", "host"),
   "plugin.exec.config.default_ipc_mode": read.oneOf("private", "host"),
@@ -130,6 +134,6 @@ export const OPEN_BLOCKS: readonly string[] = [
 /** Restrictions that the agent cannot enforce. To ignore one would allow what the operator forbade, so it is an error. */
 export const UNENFORCED: readonly string[] = [
   "client.disable_remote_exec",
-  ...under("plugin.raw_exec.config.", "denied_envvars denied_host_gids denied_host_uids"),
+  ...under("plugin.raw_exec.config.", "denied_host_gids denied_host_uids"),
   ...under("plugin.exec.config.", "denied_host_gids denied_host_uids"),
 ];

@@ -1,4 +1,5 @@
 import type { NodeIdentity } from "./node.ts";
+import type { NumaNodes } from "./numa.ts";
 
 /** This node, with what it has to give. `drivers` and `Attributes` are always the latest. */
 export interface LocalNode extends NodeIdentity {
@@ -16,6 +17,7 @@ export interface NodeResources {
   readonly totalCores: number;
   /** The cores that tasks run on, with `reserved.cores` taken out already. */
   readonly reservableCores: readonly number[];
+  readonly numaNodes?: NumaNodes;
   /** The address that ports are given out on, and its interface. */
   readonly address: string;
   readonly device: string;

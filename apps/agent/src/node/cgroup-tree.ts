@@ -7,6 +7,7 @@ import type { Log } from "../util/log.ts";
 import { openEnforcement } from "./enforcement.ts";
 import { configuredCores } from "./machine.ts";
 import { noteCores } from "./returning-cores.ts";
+import { applyTaskBudget } from "./task-budget.ts";
 
 /** Brings the tree to today's shape and cores, under whatever runs in it, and opens it. */
 export async function openTree(
@@ -38,6 +39,8 @@ export async function openTree(
       log.warn("cannot note the cores", { error }),
     );
   }
+  const totalMhz = config.client.cpuTotalComputeMHz || host.cpu.totalMhz;
+  await applyTaskBudget(config.client, enforcement, totalMhz / host.cpu.cores.length, log);
   return enforcement;
 }
 

@@ -1,5 +1,5 @@
 import { openCgroups } from "@cgwarden/cgroups";
-import { CgroupError, InvalidInputError, UnfitHostError } from "@cgwarden/core";
+import { CgroupError, InvalidInputError, type ManagedBackend, type TreeOptions, UnfitHostError } from "@cgwarden/core";
 import { UserError } from "../model/errors.ts";
 import type { Enforcement } from "../runner/options.ts";
 
@@ -10,6 +10,8 @@ export interface EnforcementOptions {
   readonly parent?: string;
   /** The cores that tasks may use, as a list. */
   readonly cores?: string;
+  /** Asks systemd for a scope, if this user may manage no cgroup as it is. */
+  readonly mayAskSystemd?: boolean;
 }
 
 /** Opens the cgroup tree. An unfit host is an error, unless the operator has asked for best effort. */
@@ -18,10 +20,13 @@ export async function openEnforcement({
   bestEffort,
   parent,
   cores,
-}: EnforcementOptions): Promise<Enforcement> {
+  mayAskSystemd,
+}: EnforcementOptions): Promise<Enforcement & { readonly cgroups?: ManagedBackend }> {
   if (!cgroups) return { bestEffort };
   try {
-    return { bestEffort, cgroups: await openCgroups({ parent, cores, bestEffort }) };
+    const tree = { parent, cores, bestEffort };
+    const opening = openCgroups(tree);
+    return { bestEffort, cgroups: await (mayAskSystemd ? opening.catch((error) => askSystemd(tree, error)) : opening) };
   } catch (error) {
     if (!(error instanceof CgroupError) || error instanceof InvalidInputError) throw error;
     if (error instanceof UnfitHostError && error.reason === "needs-migration") throw error;
@@ -29,4 +34,14 @@ export async function openEnforcement({
     const wayOut = "--best-effort runs without the limits that this host cannot enforce.";
     throw new UserError(`Cannot enforce limits: ${error.message}\n${wayOut}`, { cause: error });
   }
+}
+
+/** Where systemd cannot help either, `refusal` says best what to do. */
+async function askSystemd(tree: TreeOptions, refusal: unknown): Promise<ManagedBackend> {
+  if (!(refusal instanceof UnfitHostError && refusal.reason === "permission") || tree.parent?.includes("/"))
+    throw refusal;
+  const { systemd } = await import("@cgwarden/systemd");
+  return openCgroups({ ...tree, backend: systemd }).catch((error: unknown) => {
+    throw error instanceof UnfitHostError && error.reason === "missing-controller" ? error : refusal;
+  });
 }

@@ -4,6 +4,7 @@ import { type Fingerprint, fingerprintHost, nodeAttributes } from "@cgwarden/fin
 import type { AgentConfig, ClientConfig } from "../config/agent-config.ts";
 import { UserError } from "../model/errors.ts";
 import type { LocalNode, NodeResources } from "../model/local-node.ts";
+import { numaNodesOf } from "../model/numa.ts";
 import { MIB } from "../model/units.ts";
 import { VERSION } from "../util/version.ts";
 import { chooseAddress } from "./address.ts";
@@ -79,18 +80,27 @@ function measure(
   const totalCores = host.cpu.cores.length;
   const keptCores = parseCpuSet(reserved.cores ?? "");
   const disk = directory === undefined ? undefined : statfsSync(directory);
+  const memoryMB = memoryTotalMB || Math.floor(host.memory.totalBytes / MIB);
+  // What is beyond the budget counts as reserved, so that no scheduler promises it.
+  const { cpuMHz: budgetMHz, memoryMB: budgetMB } = config.client.taskBudget ?? {};
   return {
     cpuMHz,
-    memoryMB: memoryTotalMB || Math.floor(host.memory.totalBytes / MIB),
+    memoryMB,
     diskMB: diskTotalMB || (disk ? Math.floor((disk.blocks * disk.bsize) / MIB) : 0),
     totalCores,
     reservableCores: cores,
+    numaNodes: numaNodesOf(host.cpu.cores.filter(({ id }) => cores.includes(id))),
     ...chooseAddress(networkInterface, dev),
     minDynamicPort,
     maxDynamicPort,
     reserved: {
       ...reserved,
-      cpuMHz: Math.max(reserved.cpuMHz, Math.floor((keptCores.length * cpuMHz) / totalCores)),
+      cpuMHz: Math.max(
+        reserved.cpuMHz,
+        Math.floor((keptCores.length * cpuMHz) / totalCores),
+        cpuMHz - (budgetMHz || cpuMHz),
+      ),
+      memoryMB: Math.max(reserved.memoryMB, memoryMB - (budgetMB || memoryMB)),
       cores: keptCores,
     },
   };

@@ -86,8 +86,13 @@ export async function startNode<Started extends Scheduling>(
     runner = createNodeRunner({
       ...{ node, config, folders, enforcement, clock, random, hostEnv, warn, bootId, birthOf },
       otherNodes: controlPlane.otherNodes,
-      features: new FeatureLoader(features, { ...featureContext, otherNodes: controlPlane.otherNodes }),
+      features: new FeatureLoader(features, {
+        ...featureContext,
+        otherNodes: controlPlane.otherNodes,
+        cgroups: enforcement.cgroups,
+      }),
       mhzPerCore: mhzPerCore(node.resources),
+      numaNodes: node.resources.numaNodes,
       store: runnerStore(store),
     });
     if (onEvent) runner.onEvent(onEvent);

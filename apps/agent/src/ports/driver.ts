@@ -18,8 +18,10 @@ export interface DriverEntry<Config extends LimitSettings = LimitSettings> {
   isWatched?(context: FeatureContext): boolean;
   /** The limits that the operator sets where the task has none. */
   defaultLimits?(context: FeatureContext): Pick<LimitSettings, "pidsLimit">;
-  /** Whether the operator has had this driver's tasks run with no cgroup. */
-  skipsCgroups?(context: FeatureContext): boolean;
+  /** Whether the operator or the job has the task run in no cgroup of ours. */
+  skipsCgroups?(context: FeatureContext, task: Task): boolean;
+  /** The optional settings that it honours, as `JobFeatures` names them. */
+  readonly blocks?: readonly string[];
   /** Pure. It throws if the task's `config` is wrong. At run time, `fill` gives the text for each `${name}`. */
   readConfig(task: Task, fill?: (text: string) => string): Config;
   /** Why this node will not run the task. */

@@ -1,3 +1,4 @@
+import type { CgroupBackend } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import type { NodeClock } from "../util/steady-clock.ts";
@@ -11,6 +12,8 @@ export interface FeatureContext {
   /** What is off for safety's sake is on, unless the config turns it off. */
   readonly dev: boolean;
   readonly isRoot: boolean;
+  /** Absent where no cgroup is used. */
+  readonly cgroups?: Pick<CgroupBackend, "version" | "parent"> | undefined;
   readonly host: TaskHost;
   readonly folders: AllocationFolders;
   readonly node: Pick<NodeIdentity, "ID" | "Name">;

@@ -39,6 +39,10 @@ export interface TaskLaunch {
   readonly cwd: string;
   readonly user?: string;
   readonly cgroup?: Membership;
+  /** In place of `cgroup`: one that may hold others' processes, so its members say nothing about the task. */
+  readonly foreignCgroup?: Membership;
+  /** Those of `HOME`, `USER` and `LOGNAME` that the host must not add. */
+  readonly withheldEnv?: readonly string[];
   readonly oomScoreAdj?: number;
   /** Absent when logs are disabled. */
   readonly logs?: LogFiles;

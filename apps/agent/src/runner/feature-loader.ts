@@ -44,7 +44,7 @@ export class FeatureLoader {
   }
 
   skipsCgroups(task: Task): boolean {
-    return this.#find(task)?.skipsCgroups?.(this.context) ?? false;
+    return this.#find(task)?.skipsCgroups?.(this.context, task) ?? false;
   }
 
   driver(entry: DriverEntry): Promise<Driver> {

@@ -2,13 +2,13 @@ import type { JobFeatures } from "@cgwarden/jobspec";
 import type { Features } from "../ports/features.ts";
 
 /** The runner needs no hook for these. */
-const OWN_BLOCKS = ["resources.network", "group.max_run_duration"];
+const OWN_BLOCKS = ["resources.network", "resources.numa", "group.max_run_duration"];
 
 export function jobFeaturesOf({ drivers, allocationHooks, taskHooks }: Features): JobFeatures {
   const hooks = [...allocationHooks, ...taskHooks.beforeCgroup, ...taskHooks.afterCgroup];
   return {
     drivers: drivers.map(({ name }) => name),
-    blocks: [...OWN_BLOCKS, ...hooks.flatMap(({ blocks }) => blocks)],
+    blocks: [...OWN_BLOCKS, ...[...hooks, ...drivers].flatMap(({ blocks = [] }) => blocks)],
     checkConfig: (task) => void drivers.find(({ name }) => name === task.Driver)?.readConfig(task),
   };
 }

@@ -1,6 +1,7 @@
 import type { CgroupBackend } from "@cgwarden/core";
 import type { Resolver } from "@cgwarden/jobspec";
 import type { NodeIdentity } from "../model/node.ts";
+import type { NumaNodes } from "../model/numa.ts";
 import type { FeatureContext } from "../ports/feature-context.ts";
 import type { RunnerStore } from "../ports/node-runner.ts";
 import type { NodeClock } from "../util/steady-clock.ts";
@@ -10,6 +11,7 @@ export interface RunnerOptions extends Pick<FeatureContext, "config" | "folders"
   readonly node: NodeIdentity;
   /** What a task's `cpu` is measured against. */
   readonly mhzPerCore: number;
+  readonly numaNodes?: NumaNodes | undefined;
   readonly enforcement: Enforcement;
   /** The runner closes it when it detaches. */
   readonly features: FeatureLoader;

@@ -1,9 +1,10 @@
 import { openCgroups } from "@cgwarden/cgroups";
 import { createFakeKernel, createVirtualClock } from "@cgwarden/fake-fs";
-import { loadJob } from "@cgwarden/jobspec";
+import { acceptJob, parseJob } from "@cgwarden/jobspec";
 import { createFakeFolders } from "../../src/allocdir/fake-folders.test-support.ts";
 import { createFakeTaskHost } from "../../src/keeper/fake-host.test-support.ts";
 import { requestedResources } from "../../src/model/placed-task.ts";
+import { JOB_FEATURES } from "../../src/node/features.ts";
 import { startNode } from "../../src/node/start-node.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
 import { noEngines } from "./no-engines.ts";
@@ -37,7 +38,9 @@ export function task(name, command, body = "", config = "") {
 }
 
 export function allocationOf(groupBody, { type = "service", ...overrides } = {}) {
-  const Job = loadJob(`job "j" {\ntype = "${type}"\ngroup "g" {\n${groupBody}\n}\n}`);
+  const Job = acceptJob(parseJob(`job "j" {\ntype = "${type}"\ngroup "g" {\n${groupBody}\n}\n}`), {
+    features: JOB_FEATURES,
+  });
   const Tasks = Object.fromEntries(Job.TaskGroups[0].Tasks.map((each) => [each.Name, requestedResources(each)]));
   return {
     ID: "a1",
@@ -93,7 +96,7 @@ export async function createRig(options = {}) {
       const cgroups = await clock.run(openCgroups({ ports: client.ports, bestEffort }));
       const warn = (message) => rig.warnings.push(message);
       const parts = {
-        machine: node,
+        machine: { ...node, resources: { ...node.resources, ...options.resources } },
         features,
         config: { ...noEngines, dataDir: "/data", rawExec: { enabled: true, noCgroups: false }, ...config },
         enforcement: { cgroups, bestEffort },

@@ -2,6 +2,7 @@ import type { CpuLimits, CpuStats, Limit } from "@cgwarden/core";
 import { DEFAULT_PERIOD_MICROS, defined, quotaMicros } from "@cgwarden/core/util";
 import { type CurrentText, fieldOf, numberOf, type ReadFile, type Setting } from "@cgwarden/engine";
 
+export const BURST_FILE = "cpu.cfs_burst_us";
 /** The two defaults, 1024 and 100, mean the same; scaling by their ratio keeps the ratio between any two groups. */
 const SHARES_PER_WEIGHT = 1024 / 100;
 /** `cpuacct.stat` counts in USER_HZ, which is 100 on every architecture that Node runs on. */

@@ -10,6 +10,7 @@ import {
   parseLimit,
   type ReadFile,
   type Setting,
+  workingSetOf,
 } from "@cgwarden/engine";
 
 export const SWAP_FILE = "memory.memsw.limit_in_bytes";
@@ -32,6 +33,7 @@ const swapOf = (memory: Limit, both: Limit): Limit => (memory === "max" || both 
 
 export function memoryRefusal(path: string, limits: MemoryLimits, swap: SwapSupport): string | undefined {
   if (path === "memory.highBytes" && limits.highBytes !== "max") return "cgroup v1 cannot throttle memory; it needs v2";
+  if (path === "memory.minBytes" && limits.minBytes !== 0) return "cgroup v1 cannot guarantee memory; it needs v2";
   if (path === "memory.oomKillGroup" && limits.oomKillGroup)
     return "cgroup v1 kills one process at a time; it needs v2";
   if (path !== "memory.swapBytes" || limits.swapBytes === "max") return undefined;
@@ -90,8 +92,13 @@ export function readMemoryLimits(read: ReadFile): MemoryLimits {
 
 export function readMemoryStats(read: ReadFile): MemoryStats {
   const stat = read("memory.stat");
+  const usageBytes = numberOf(read("memory.usage_in_bytes"));
+  // With swap limited too, the kernel counts a refusal against the sum first.
+  const max = numberOf(read("memory.failcnt"));
   return defined({
-    usageBytes: numberOf(read("memory.usage_in_bytes")),
+    usageBytes,
+    workingSetBytes: workingSetOf(usageBytes, fieldOf(stat, "total_inactive_file")),
+    events: max === undefined ? max : { max: max + (numberOf(read("memory.memsw.failcnt")) ?? 0) },
     peakBytes: numberOf(read("memory.max_usage_in_bytes")),
     anonBytes: fieldOf(stat, "total_rss"),
     fileBytes: fieldOf(stat, "total_cache"),

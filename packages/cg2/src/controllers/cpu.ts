@@ -2,6 +2,7 @@ import type { CpuLimits, CpuStats } from "@cgwarden/core";
 import { DEFAULT_PERIOD_MICROS, defined, quotaMicros } from "@cgwarden/core/util";
 import { type CurrentText, fieldOf, type Setting } from "@cgwarden/engine";
 
+export const BURST_FILE = "cpu.max.burst";
 const NEW_GROUP = { quota: "max", periodMicros: DEFAULT_PERIOD_MICROS } as const;
 
 function parseMax(text: string): Required<Pick<CpuLimits, "quota" | "periodMicros">> {

@@ -13,15 +13,30 @@ export function sharedCores({ all, reserved }: Pick<CoreState, "all" | "reserved
   return difference(all, union(...reserved.values()));
 }
 
+export interface NumaNode {
+  readonly node: number;
+  readonly cores: CpuSet;
+}
+
 /** Picks cores for `name`: exactly a list, or a count that begins with `preferred`. */
-export function chooseCores(state: CoreState, name: string, request: number | string, preferred: CpuSet): CpuSet {
-  const others = [...state.reserved, ...state.confined].filter(([holder]) => holder !== name);
-  if (typeof request === "string") return claim(state.all, others, parseCpuSet(request), "reserve");
-  const free = difference(state.all, union(...others.map(([, cores]) => cores)));
+export function chooseCores(
+  state: CoreState,
+  name: string,
+  request: number | string,
+  preferred: CpuSet,
+  numa?: NumaNode,
+): CpuSet {
+  const all = numa ? intersection(state.all, numa.cores) : state.all;
+  const where = numa ? ` on NUMA node ${numa.node}` : "";
+  const others = [...state.reserved, ...state.confined].filter(
+    ([holder, cores]) => holder !== name && (!numa || intersection(cores, all).length > 0),
+  );
+  if (typeof request === "string") return claim(all, others, parseCpuSet(request), "reserve", where);
+  const free = difference(all, union(...others.map(([, cores]) => cores)));
   if (free.length < request) {
-    const holders = request > state.all.length ? [] : others.map(([holder]) => holder);
+    const holders = request > all.length ? [] : others.map(([holder]) => holder);
     throw new CoresUnavailableError(
-      `cannot reserve ${request} of the cores ${formatCpuSet(state.all)}: only ${free.length} free${heldBy(holders)}`,
+      `cannot reserve ${request} of the cores ${formatCpuSet(all)}${where}: only ${free.length} free${heldBy(holders)}`,
       holders,
     );
   }
@@ -34,10 +49,16 @@ export function checkConfinement(state: CoreState, name: string, cores: CpuSet):
   claim(state.all, others, cores, "run on");
 }
 
-function claim(all: CpuSet, others: readonly (readonly [string, CpuSet])[], cores: CpuSet, verb: string): CpuSet {
+function claim(
+  all: CpuSet,
+  others: readonly (readonly [string, CpuSet])[],
+  cores: CpuSet,
+  verb: string,
+  where = "",
+): CpuSet {
   const problem = `cannot ${verb} cores ${formatCpuSet(cores)}`;
   if (difference(cores, all).length > 0) {
-    throw new CoresUnavailableError(`${problem}: the parent cgroup has only ${formatCpuSet(all)}`);
+    throw new CoresUnavailableError(`${problem}: the parent cgroup has only ${formatCpuSet(all)}${where}`);
   }
   const holders = others.filter(([, held]) => intersection(held, cores).length > 0).map(([holder]) => holder);
   if (holders.length > 0) throw new CoresUnavailableError(`${problem}: not all are free${heldBy(holders)}`, holders);

@@ -3,7 +3,7 @@ import { errnoOf, sameSet, union } from "@cgwarden/core/util";
 import type { Cgroupfs } from "../kernel/cgroupfs.ts";
 import type { CpusetFiles } from "../tree/dialect.ts";
 import type { Layout } from "../tree/layout.ts";
-import { type CoreState, sharedCores } from "./choose.ts";
+import { type CoreState, type NumaNode, sharedCores } from "./choose.ts";
 import { type CpusetNode, fitWithin, planCpusets } from "./plan.ts";
 
 /**
@@ -36,6 +36,11 @@ export class CoreLedger {
 
   mems(): string {
     return this.#fs.read(`${this.parent}/${this.files.effectiveMems}`);
+  }
+
+  coresOfNode(node: number | undefined): NumaNode | undefined {
+    if (node === undefined) return undefined;
+    return { node, cores: parseCpuSet(this.#fs.read(`/sys/devices/system/node/node${node}/cpulist`)) };
   }
 
   read(): CoreState {

@@ -41,7 +41,10 @@ export function decideCores(tree: Tree, ledger: CoreLedger, request: CoreRequest
 
   if (reservesCores(limits)) {
     const preferred = request.preferred ?? before.reserved.get(name) ?? [];
-    reserved.set(name, chooseCores(state, name, limits.cores as number | string, preferred));
+    reserved.set(
+      name,
+      chooseCores(state, name, limits.cores as number | string, preferred, ledger.coresOfNode(limits.numaNode)),
+    );
     refuseTakingLastCore(ledger, state, name);
   }
   if (cpus && cpus.length > 0) {
@@ -116,11 +119,11 @@ export function ownMems(tree: Tree, ledger: CoreLedger, location: Location): str
 }
 
 /** Throws unless the parent has all of `mems`: v2 would take them and quietly use others. */
-export function checkMems(ledger: CoreLedger, mems: string): void {
+export function checkMems(ledger: CoreLedger, mems: string, limit: string): void {
   const available = ledger.mems();
   if (isSubset(parseCpuSet(mems), parseCpuSet(available))) return;
   const reason = `the parent cgroup has only memory nodes ${available}`;
-  throw new UnsupportedLimitError([{ limit: "cpuset.mems", reason }]);
+  throw new UnsupportedLimitError([{ limit, reason }]);
 }
 
 export function memsSettings(tree: Tree, location: Location, limits: Limits): Setting[] {

@@ -1,14 +1,16 @@
 import {
   type Drift,
   formatDeviceRule,
+  InvalidInputError,
   KernelError,
   type Limits,
   type UnsupportedLimit,
   UnsupportedLimitError,
 } from "@cgwarden/core";
-import { checkLimits, namedLimits } from "@cgwarden/core/util";
+import { checkLimits, namedLimits, reservesCores } from "@cgwarden/core/util";
 import { checkMems, memsSettings } from "../cores/placement.ts";
-import type { Setting } from "../kernel/settings.ts";
+import { otherSettings } from "../kernel/other-files.ts";
+import type { CurrentText, Setting } from "../kernel/settings.ts";
 import type { Devices } from "../tree/dialect.ts";
 import type { Location } from "../tree/layout.ts";
 import type { Tree } from "../tree/tree.ts";
@@ -25,12 +27,35 @@ export function findUnsupported({ dialect }: Tree, limits: Limits): UnsupportedL
 export function admit(tree: Tree, limits: Limits): void {
   const unsupported = findUnsupported(tree, limits);
   if (unsupported.length > 0) throw new UnsupportedLimitError(unsupported);
-  if (limits.cpuset?.mems && tree.ledger) checkMems(tree.ledger, limits.cpuset.mems);
+  const mems = limits.cpuset?.mems || limits.numaNode?.toString();
+  if (mems && tree.ledger) checkMems(tree.ledger, mems, limits.numaNode === undefined ? "cpuset.mems" : "numaNode");
+}
+
+/** `limits` with what its `numaNode` means for memory. A group keeps its node while it has cores. */
+export function withNodeMems(limits: Limits, applied: Limits = {}): Limits {
+  const node = limits.numaNode ?? (limits.cores === undefined ? undefined : applied.numaNode);
+  if (node === undefined) return limits;
+  if (limits.cpuset?.mems !== undefined) return limits;
+  if (!reservesCores(limits)) return { ...limits, cpuset: { ...limits.cpuset, mems: "" } };
+  return { ...limits, numaNode: node, cpuset: { ...limits.cpuset, mems: `${node}` } };
+}
+
+function plan(tree: Tree, location: Location, limits: Limits, current: CurrentText): Setting[] {
+  const settings = tree.dialect.settings(location, limits, current);
+  if (limits.cpuset) settings.push(...memsSettings(tree, location, limits));
+  if (!limits.rdma && !limits.misc && !limits.files) return settings;
+  const others = otherSettings(limits, (controller) => tree.dialect.directoryOf(location, controller));
+  for (const { limit, path } of others) {
+    const rival = settings.find((setting) => setting.path === path);
+    if (rival) throw new InvalidInputError("limit", limit, `${rival.limit} sets that file already`);
+  }
+  // First, as only the kernel can judge their values.
+  return [...others, ...settings];
 }
 
 /** The writes for a group that is about to be made. */
 export function planNew(tree: Tree, location: Location, limits: Limits): Setting[] {
-  return [...tree.dialect.settings(location, limits, (_, initial) => initial), ...memsSettings(tree, location, limits)];
+  return plan(tree, location, limits, (_, initial) => initial);
 }
 
 /** The writes for a group that exists. */
@@ -40,7 +65,7 @@ export function planChange(
   limits: Limits,
   read = (path: string) => tree.fs.read(path),
 ): Setting[] {
-  return [...tree.dialect.settings(location, limits, read), ...memsSettings(tree, location, limits)];
+  return plan(tree, location, limits, read);
 }
 
 export function writeNew({ fs }: Tree, settings: readonly Setting[]): void {

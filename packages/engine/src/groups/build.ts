@@ -37,7 +37,8 @@ export function buildGroup(tree: Tree, name: string, limits: Limits, preferred?:
     else if (ledger && location.placed && layout.version === 1)
       ledger.write(location.placed, ledger.cpusOf(layout.share));
     writeNew(tree, settings);
-    if (limits.memory?.lowBytes) tree.dialect.protection?.carry(location, tree.dialect.protection.of(location));
+    for (const protection of tree.dialect.protections)
+      if (limits.memory?.[protection.limit]) protection.carry(location, protection.of(location));
     return { location, release, cores: choice?.state.reserved.get(name) };
   } catch (error) {
     release?.();

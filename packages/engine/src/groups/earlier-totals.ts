@@ -12,7 +12,7 @@ function add<T extends object>(now: T, before: Partial<T> | undefined, keys: rea
 /** A group that moves to a new directory starts counting from zero. This keeps its totals from running backwards. */
 export function plusEarlier(now: Stats, before: Stats | undefined): Stats {
   if (!before) return now;
-  const { cpu, memory, io } = now;
+  const { cpu, memory, pids, io } = now;
   const peakBytes = Math.max(memory?.peakBytes ?? Number.NaN, before.memory?.peakBytes ?? 0);
   const sameDisk = (a: IoDeviceStats, b: IoDeviceStats): boolean => a.major === b.major && a.minor === b.minor;
   const earlier = before.io ?? [];
@@ -29,7 +29,14 @@ export function plusEarlier(now: Stats, before: Stats | undefined): Stats {
   return {
     ...now,
     ...(cpu && { cpu: add(cpu, before.cpu, Object.keys(cpu) as (keyof typeof cpu)[]) }),
-    ...(memory && { memory: { ...add(memory, before.memory, ["oomKills"]), ...(peakBytes >= 0 && { peakBytes }) } }),
+    ...(memory && {
+      memory: {
+        ...add(memory, before.memory, ["oomKills"]),
+        ...(peakBytes >= 0 && { peakBytes }),
+        ...(memory.events && { events: add(memory.events, before.memory?.events, ["low", "high", "max", "oom"]) }),
+      },
+    }),
+    ...(pids?.events && { pids: { ...pids, events: add(pids.events, before.pids?.events, ["max"]) } }),
     ...(disks && { io: disks }),
   };
 }

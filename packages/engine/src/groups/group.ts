@@ -1,104 +1,128 @@
 import {
-  type Cgroup,
   CgroupError,
+  type CgroupEvent,
   type Drift,
   InvalidInputError,
   type Limits,
+  type ManagedCgroup,
   type Membership,
+  type PressureTrigger,
   type Release,
   type Stats,
 } from "@cgwarden/core";
 import { defined, mergeLimits, Serial } from "@cgwarden/core/util";
 import { isGone } from "../kernel/cgroupfs.ts";
-import type { Setting } from "../kernel/settings.ts";
+import { readNamedFile } from "../kernel/other-files.ts";
 import type { Tree } from "../tree/tree.ts";
-import { admit, describeDevices, findDrift, planChange, writeLive } from "./apply.ts";
-import type { Built } from "./build.ts";
-import { makeFlatCpuset } from "./container-parent.ts";
+import { admit, planChange, withNodeMems, writeLive } from "./apply.ts";
+import { Children } from "./children.ts";
 import { plusEarlier } from "./earlier-totals.ts";
-import type { EventName } from "./events.ts";
+import { mend } from "./mend.ts";
+import type { Position } from "./position.ts";
 import { emptyGroup, removeGroup } from "./stop.ts";
-import { Tenancy } from "./tenancy.ts";
 
-/** What a group needs of the backend that holds it. */
-export interface Owner {
-  readonly tree: Tree;
-  /** Puts the parent back as it was opened. The caller holds the tree's lock. */
-  repairTree(): Promise<void>;
-  forget(name: string): void;
-}
+type Ending = "destroyed" | "closed";
 
-export class Group implements Cgroup {
+export class Group implements ManagedCgroup {
   readonly name: string;
-  readonly #owner: Owner;
   readonly #tree: Tree;
-  readonly #tenancy: Tenancy;
+  readonly #position: Position;
+  readonly #forget: () => void;
   readonly #operations = new Serial();
   /** All that this process has set, to bring back if the group is removed. */
   #applied: Limits;
   /** A reopened group may have directories and limits that this process does not know of. */
   readonly #reopened: boolean;
-  #holdsContainers = false;
-  #ended: "destroyed" | "closed" | undefined;
+  #children: Children | undefined;
+  #ended: Ending | undefined;
 
-  constructor(owner: Owner, built: Built, created: Limits | undefined) {
-    this.name = built.location.name;
-    this.#owner = owner;
-    this.#tree = owner.tree;
-    this.#tenancy = new Tenancy(owner.tree, built);
+  constructor(tree: Tree, name: string, position: Position, created: Limits | undefined, forget: () => void) {
+    this.name = name;
+    this.#tree = tree;
+    this.#position = position;
+    this.#forget = forget;
     this.#applied = mergeLimits({}, created ?? {});
     this.#reopened = created === undefined;
   }
 
+  /** Devices come last, outside the tree's lock. */
+  async finishCreation({ devices }: Limits): Promise<this> {
+    try {
+      if (devices !== undefined) await this.update({ devices });
+      return this;
+    } catch (error) {
+      // If it cannot go now, it is let go, to be reopened or removed as stale.
+      await this.destroy().catch(() => this.close());
+      throw error;
+    }
+  }
+
+  get children(): Children {
+    this.#children ??= new Children(this.#tree, {
+      position: this.#position,
+      run: (operation) => this.#run(operation),
+      hold: (...child) => new Group(this.#tree, ...child),
+    });
+    return this.#children;
+  }
+
   get path(): string {
-    return this.#tree.dialect.path(this.#tenancy.location);
+    return this.#tree.dialect.path(this.#position.location);
   }
 
   get membership(): Membership {
-    return this.#tree.dialect.membership(this.#tenancy.location);
+    return this.#tree.dialect.membership(this.#position.location);
   }
 
-  update(limits: Limits): Promise<void> {
+  update(asked: Limits): Promise<void> {
     return this.#run(async () => {
       const tree = this.#tree;
-      admit(tree, limits);
+      const limits = this.#admit(asked);
       // Planned twice: now, so that a refusal comes before any write, and again where the group ends up.
-      planChange(tree, this.#tenancy.location, limits);
-      await this.#tenancy.place(limits, this.#applied.devices);
-      const { location } = this.#tenancy;
-      const protection = limits.memory?.lowBytes === undefined ? undefined : tree.dialect.protection;
-      const protectedBefore = protection?.of(location) ?? 0;
+      planChange(tree, this.#position.location, limits);
+      await this.#position.place(limits, this.#applied);
+      const { location, protections } = this.#position;
+      const changing = protections.filter(({ limit }) => limits.memory?.[limit] !== undefined);
+      const before = changing.map((protection) => [protection, protection.of(location)] as const);
       try {
         await writeLive(tree, planChange(tree, location, limits));
       } finally {
-        if (protection) await tree.locked(() => protection.carry(location, protection.of(location) - protectedBefore));
+        for (const [protection, bytes] of before)
+          await tree.locked(() => protection.carry(location, protection.of(location) - bytes));
       }
       if (limits.devices !== undefined) await tree.dialect.devices.set(location, limits.devices, this.#applied.devices);
       this.#remember(limits);
     });
   }
 
+  #admit(limits: Limits): Limits {
+    admit(this.#tree, limits);
+    this.#position.check(limits);
+    return withNodeMems(limits, this.#applied);
+  }
+
   limits(): Promise<Limits> {
     return this.#run(() => {
       const { dialect } = this.#tree;
-      const { location } = this.#tenancy;
+      const { location } = this.#position;
       const devices = dialect.devices.read(location);
-      return { ...dialect.readLimits(location), ...this.#tenancy.readCores(), ...defined({ devices }) };
+      return { ...dialect.readLimits(location), ...this.#position.readCores(), ...defined({ devices }) };
     });
   }
 
-  ensure(limits: Limits): Promise<Drift[]> {
+  ensure(asked: Limits): Promise<Drift[]> {
     return this.#run(async () => {
-      admit(this.#tree, limits);
+      const position = this.#position;
+      const limits = this.#admit(asked);
       try {
-        const moved = await this.#tenancy.finishMove();
-        if (this.#tree.dialect.isIntact(this.#tenancy.location)) return [...moved, ...(await this.#mend(limits))];
+        const moved = (await position.finishMove?.()) ?? [];
+        if (this.#tree.dialect.isIntact(position.location)) return [...moved, ...(await this.#mend(limits))];
       } catch (error) {
         if (!isGone(error)) throw error;
       }
-      const existed = this.#tenancy.location.directories.some((directory) => this.#tree.fs.exists(directory));
+      const existed = position.location.directories.some((directory) => this.#tree.fs.exists(directory));
       this.#remember(limits);
-      await this.#tenancy.rebuild(this.#applied, () => this.#owner.repairTree());
+      await position.rebuild(this.#applied);
       const mended = await this.#mend(this.#applied);
       const drift = { limit: "cgroup", found: existed ? "incomplete" : "missing", restored: this.path };
       return existed ? [drift, ...mended] : [drift];
@@ -106,34 +130,17 @@ export class Group implements Cgroup {
   }
 
   async #mend(limits: Limits): Promise<Drift[]> {
-    const tree = this.#tree;
-    const { devices, protection } = tree.dialect;
-    const drift = this.#tenancy.coreDrift(limits);
-    if (drift.length > 0 || limits.cpuset?.mems) await this.#tenancy.place(limits, this.#applied.devices);
-    drift.push(...(await this.#tenancy.settleShare()));
-
-    const { location } = this.#tenancy;
-    const wrong = findDrift(tree, location, limits);
-    if (wrong.length > 0) await writeLive(tree, wrong);
-    const wasIgnored = ({ isAdvice, path, holds }: Setting): boolean =>
-      isAdvice === true && !holds?.(tree.fs.read(path));
-    drift.push(...wrong.flatMap((setting) => (wasIgnored(setting) ? [] : setting.drift)));
-    if (protection && wrong.some(({ limit }) => limit === "memory.lowBytes"))
-      await tree.locked(() => protection.recount());
-
-    const found = limits.devices && devices.difference(location, limits.devices, this.#applied.devices);
-    if (limits.devices && found !== undefined) {
-      await devices.set(location, limits.devices, this.#applied.devices);
-      drift.push({ limit: "devices", found, restored: describeDevices(limits.devices) });
-    }
+    const drift = await mend(this.#tree, this.#position, limits, this.#applied);
     this.#remember(limits);
     return drift;
   }
 
-  /** Cores and a confinement exclude each other, so the newer one ends the older. */
+  /** Cores and a confinement exclude each other, as do a node and other mems, or idleness and a weight. The newer wins. */
   #remember(limits: Limits): void {
     const endsConfinement = limits.cores && this.#applied.cpuset?.cpus && limits.cpuset?.cpus === undefined;
-    const base = endsConfinement ? mergeLimits(this.#applied, { cpuset: { cpus: "" } }) : this.#applied;
+    let base = endsConfinement ? mergeLimits(this.#applied, { cpuset: { cpus: "" } }) : this.#applied;
+    if (limits.cpuset?.mems !== undefined) base = { ...base, numaNode: undefined };
+    if (limits.cpu?.idle) base = { ...base, cpu: { ...base.cpu, weight: undefined } };
     this.#applied = mergeLimits(base, limits);
   }
 
@@ -145,27 +152,27 @@ export class Group implements Cgroup {
       for (const directory of membership.version === 2 ? [membership.directory] : membership.directories) {
         await this.#tree.fs.writeBlocking(`${directory}/cgroup.procs`, String(pid));
       }
-      this.#tenancy.events.notePopulated();
+      this.#position.events.notePopulated();
     });
   }
 
   processes(): Promise<number[]> {
-    return this.#run(() => this.#tree.fs.processes(this.#tenancy.location.directories));
+    return this.#run(() => this.#tree.fs.processes(this.#position.location.directories));
   }
 
   freeze(): Promise<void> {
-    return this.#run(() => this.#tree.dialect.lifecycle.freeze(this.#tenancy.location));
+    return this.#run(() => this.#tree.dialect.lifecycle.freeze(this.#position.location));
   }
 
   thaw(): Promise<void> {
-    return this.#run(() => this.#tree.dialect.lifecycle.thaw(this.#tenancy.location));
+    return this.#run(() => this.#tree.dialect.lifecycle.thaw(this.#position.location));
   }
 
   kill(): Promise<void> {
     if (this.#ended === "destroyed") return Promise.resolve();
     return this.#run(async () => {
       const { lifecycle } = this.#tree.dialect;
-      const { location, events } = this.#tenancy;
+      const { location, events } = this.#position;
       events.flush();
       await emptyGroup(this.#tree, location);
       // Or the next process to join would stop at once.
@@ -175,70 +182,54 @@ export class Group implements Cgroup {
   }
 
   stats(): Promise<Stats> {
-    return this.#run(() => plusEarlier(this.#tree.dialect.stats(this.#tenancy.location), this.#tenancy.carried));
+    return this.#run(() =>
+      plusEarlier(this.#tree.dialect.stats(this.#position.location), this.#position.earlierTotals),
+    );
   }
 
   oomKills(): Promise<number | undefined> {
     return this.#run(() => {
-      const count = this.#tree.dialect.oomKills(this.#tenancy.location);
-      return count === undefined ? count : count + (this.#tenancy.carried?.memory?.oomKills ?? 0);
+      const count = this.#tree.dialect.oomKills(this.#position.location);
+      return count === undefined ? count : count + (this.#position.earlierTotals?.memory?.oomKills ?? 0);
     });
+  }
+
+  readFile(name: string): Promise<string> {
+    const { fs, dialect } = this.#tree;
+    return this.#run(() =>
+      readNamedFile(fs, name, (controller) => dialect.directoryOf(this.#position.location, controller)),
+    );
   }
 
   containerParent(): Promise<string | undefined> {
-    return this.#run(async () => {
-      const tree = this.#tree;
-      const path = tree.dialect.runtimePath(this.#tenancy.location);
-      this.#holdsContainers ||= path !== undefined;
-      if (path !== undefined && tree.layout.pooled) await tree.locked(() => makeFlatCpuset(tree, this.name));
-      return path;
-    });
+    return this.#run(() => this.#position.containerParent());
   }
 
-  on(event: EventName, listener: () => void): Release {
-    if (event !== "oomKill" && event !== "empty") {
-      throw new InvalidInputError("event", event, 'expected "oomKill" or "empty"');
-    }
+  on(event: CgroupEvent, listener: () => void): Release {
     this.#refuseIfEnded();
-    return this.#tenancy.events.on(event, listener);
+    return this.#position.events.on(event, listener);
+  }
+
+  onPressure(trigger: PressureTrigger, listener: () => void): Release {
+    this.#refuseIfEnded();
+    return this.#position.events.onPressure(trigger, listener);
   }
 
   destroy(): Promise<void> {
     return this.#operations.run(() => {
       if (this.#ended === "destroyed") return undefined;
       this.#refuseIfEnded();
-      const tree = this.#tree;
-      const { location, events } = this.#tenancy;
-      const isPlain =
-        location.place === tree.layout.defaultPlace &&
-        !this.#reopened &&
-        !this.#holdsContainers &&
-        !this.#applied.cpuset &&
-        !this.#tenancy.wasReplaced;
-      const protectedBytes =
-        this.#reopened || this.#applied.memory?.lowBytes ? tree.dialect.protection?.of(location) : 0;
-      const finish = (): Promise<void> | undefined => {
-        if (isPlain && !protectedBytes) return this.#end("destroyed");
-        return tree.locked(() => {
-          this.#giveBack(protectedBytes ?? 0);
-          this.#end("destroyed");
-        });
-      };
-      return removeGroup(tree, location, () => events.flush())?.then(finish) ?? finish();
+      const { location, events } = this.#position;
+      const finish = this.#position.planRemoval(this.#reopened ? undefined : this.#applied, () =>
+        this.#end("destroyed"),
+      );
+      return removeGroup(this.#tree, location, () => events.flush())?.then(finish) ?? finish();
     });
   }
 
-  /** Frees what the removed group had outside its own directories. */
-  #giveBack(protectedBytes: number): void {
-    const { fs, layout, ledger, dialect } = this.#tree;
-    const { location } = this.#tenancy;
-    const leftovers = layout.directoriesOf(this.name);
-    // The name may have been taken again in the moment before the lock.
-    if (!this.#tree.isHeld(leftovers))
-      for (const directory of [...dialect.runtimeLeftovers(this.name), ...leftovers]) fs.remove(directory);
-    if (!fs.exists(layout.share)) return;
-    if (location.place === "reserve" || leftovers.length > 0) ledger?.sync(ledger.read());
-    if (protectedBytes > 0) dialect.protection?.carry(location, -protectedBytes);
+  /** A group that was let go with its backend stays as it is. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (!this.#ended) await this.destroy();
   }
 
   /** Lets go, once the operations that were asked for have run. */
@@ -246,10 +237,11 @@ export class Group implements Cgroup {
     return this.#operations.run(() => (this.#ended ? undefined : this.#end("closed")));
   }
 
-  #end(how: "destroyed" | "closed"): undefined {
+  #end(how: Ending): undefined {
+    if (this.#children) for (const child of [...this.#children.held.values()]) child.#end(how);
     this.#ended = how;
-    this.#tenancy.release();
-    this.#owner.forget(this.name);
+    this.#position.release();
+    this.#forget();
     return undefined;
   }
 

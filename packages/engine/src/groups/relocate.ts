@@ -1,8 +1,8 @@
+import type { Limits } from "@cgwarden/core";
 import { type Release, UnsupportedLimitError } from "@cgwarden/core";
 import { sharedCores } from "../cores/choose.ts";
 import type { CoreLedger } from "../cores/ledger.ts";
 import { applyCores, type CoreChoice, memsSettings, ownMems } from "../cores/placement.ts";
-import type { Devices } from "../tree/dialect.ts";
 import type { Location } from "../tree/layout.ts";
 import type { Tree } from "../tree/tree.ts";
 import { planChange, writeNew } from "./apply.ts";
@@ -23,7 +23,7 @@ export async function prepareArrival(
   ledger: CoreLedger,
   from: Location,
   { place, state }: CoreChoice,
-  knownDevices: Devices | undefined,
+  { devices: knownDevices, files }: Limits,
 ): Promise<Arrival> {
   const { fs, layout, dialect } = tree;
   refuseUnmovable(tree, from);
@@ -42,6 +42,7 @@ export async function prepareArrival(
     if (mems) writeNew(tree, memsSettings(tree, location, { cpuset: { mems } }));
     if (!layout.pooled) {
       writeNew(tree, planChange(tree, location, dialect.readLimits(from)));
+      if (files) writeNew(tree, planChange(tree, location, { files }));
       const devices = knownDevices ?? dialect.devices.read(from);
       if (devices !== undefined) await dialect.devices.set(location, devices, undefined);
       if (dialect.lifecycle.isFrozen(from)) await dialect.lifecycle.freeze(location);
@@ -62,7 +63,7 @@ export async function completeMove(tree: Tree, from: Location, to: Location): Pr
   await fs.moveProcesses(() => fs.processes(sources), to.placed ?? layout.share);
   if (from.placed) await tree.removeOnceEmpty(from.placed);
   ledger?.sync(ledger.read());
-  if (dialect.protection?.of(to)) dialect.protection.recount();
+  for (const protection of dialect.protections) if (protection.of(to)) protection.recount();
 }
 
 function refuseUnmovable({ fs, layout }: Tree, from: Location): void {

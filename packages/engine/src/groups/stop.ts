@@ -1,5 +1,6 @@
 import { KernelError } from "@cgwarden/core";
 import { retry } from "@cgwarden/core/util";
+import type { Protection } from "../tree/dialect.ts";
 import type { Location } from "../tree/layout.ts";
 import type { Tree } from "../tree/tree.ts";
 
@@ -38,4 +39,16 @@ export function removeGroup(tree: Tree, location: Location, beforeRemoval: () =>
     beforeRemoval();
     return removeWhatIsEmpty();
   });
+}
+
+/** Frees what a removed top-level group had outside its own directories. The caller holds the tree's lock. */
+export function giveBack(tree: Tree, location: Location, carried: readonly (readonly [Protection, number])[]): void {
+  const { fs, layout, ledger, dialect } = tree;
+  const leftovers = layout.directoriesOf(location.name);
+  // The name may have been taken again in the moment before the lock.
+  if (!tree.isHeld(leftovers))
+    for (const directory of [...dialect.runtimeLeftovers(location.name), ...leftovers]) fs.remove(directory);
+  if (!fs.exists(layout.share)) return;
+  if (location.place === "reserve" || leftovers.length > 0) ledger?.sync(ledger.read());
+  for (const [protection, bytes] of carried) protection.carry(location, -bytes);
 }

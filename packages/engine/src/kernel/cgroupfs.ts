@@ -172,7 +172,7 @@ export class Cgroupfs {
   }
 
   /** A file of /proc/PID, unless the process is gone or not ours to look at. */
-  readProcessFile(pid: number, file: string): string | undefined {
+  readProcessFile(pid: number | "self", file: string): string | undefined {
     try {
       return this.ports.files.read(`/proc/${pid}/${file}`);
     } catch (error) {

@@ -1,6 +1,7 @@
 // The controllers that both versions spell almost alike.
-import type { Limit, Limits, PidsLimits } from "@cgwarden/core";
-import { parseLimit } from "./parse.ts";
+import type { Limit, Limits, PidsLimits, PidsStats } from "@cgwarden/core";
+import type { ReadFile } from "./features.ts";
+import { fieldOf, numberOf, parseLimit } from "./parse.ts";
 import { holdsBytes, type Setting } from "./settings.ts";
 
 /** Every size that x86-64 and arm64 offer. The file port lists no files, so each is looked for. */
@@ -36,4 +37,15 @@ export function readHugetlbLimits(read: (size: string) => string | undefined): R
 export function hugetlbRefusal(path: string, hasSize: (size: string) => boolean): string | undefined {
   if (!path.startsWith("hugetlb.") || hasSize(path.slice("hugetlb.".length))) return undefined;
   return `this host's huge page sizes are ${HUGE_PAGE_SIZES.filter(hasSize).join(", ") || "none"}`;
+}
+
+export function readPidsStats(read: ReadFile | undefined): PidsStats | undefined {
+  const current = numberOf(read?.("pids.current"));
+  if (current === undefined) return undefined;
+  const max = fieldOf(read?.("pids.events"), "max");
+  return max === undefined ? { current } : { current, events: { max } };
+}
+
+export function workingSetOf(usageBytes: number | undefined, inactiveBytes: number | undefined): number | undefined {
+  return usageBytes === undefined || inactiveBytes === undefined ? undefined : Math.max(0, usageBytes - inactiveBytes);
 }

@@ -5,6 +5,9 @@ import { HUGE_PAGE_SIZES } from "./common-controllers.ts";
 /** Reads one of a group's files. `undefined` means that this host has no such file, never that the group is gone. */
 export type ReadFile = (file: string) => string | undefined;
 
+/** The reader for one controller's files, if the group has that controller. v2's own files are `cgroup`'s. */
+export type ReaderOf = (controller: string) => ReadFile | undefined;
+
 /** Which control files this kernel has, found by looking at a cgroup of our own. */
 export class Features {
   readonly #fs: Cgroupfs;

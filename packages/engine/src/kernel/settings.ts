@@ -11,7 +11,7 @@ export interface Setting {
   readonly holds?: (found: string) => boolean;
   /** The write may reclaim memory, which takes long in a group that has processes. */
   readonly reclaims?: boolean;
-  /** Some kernels take the write and drop it, which is no drift. */
+  /** The kernel may drop the write or read it back in other words, so it is drift only if the text then changes. */
   readonly isAdvice?: boolean;
 }
 

@@ -43,7 +43,7 @@ async function apply(tree: Tree, steps: readonly Step[]): Promise<void> {
       throw error;
     }
   }
-  if (steps.some(({ action }) => action === "remove")) tree.dialect.protection?.recount();
+  if (steps.some(({ action }) => action === "remove")) tree.recountProtections();
 }
 
 export async function migrateTree(tree: Tree, cores: CpuSet | undefined, dryRun: boolean): Promise<MigrationResult> {

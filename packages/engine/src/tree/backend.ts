@@ -1,19 +1,23 @@
 import {
-  type Cgroup,
-  type CgroupBackend,
+  type Budget,
   CgroupError,
   type CoreAssignment,
   type CpuSet,
   type Limits,
+  type ManagedBackend,
+  type ManagedCgroup,
   type UnsupportedLimit,
 } from "@cgwarden/core";
 import { sharedCores } from "../cores/choose.ts";
-import { admit, findUnsupported } from "../groups/apply.ts";
+import { admit, findUnsupported, planChange, withNodeMems, writeLive } from "../groups/apply.ts";
 import { type Built, buildGroup, holdDirectory, nameTaken } from "../groups/build.ts";
+import { checkCeiling } from "../groups/ceiling.ts";
 import { findGroup } from "../groups/find.ts";
-import { Group, type Owner } from "../groups/group.ts";
+import { Group } from "../groups/group.ts";
+import { TopLevelPosition } from "../groups/top-level-position.ts";
 import { removeUnusedFolders, repairTree } from "../migration/set-up.ts";
 import { checkGroupName } from "../names.ts";
+import { budgetOf } from "./budget.ts";
 import type { Tree } from "./tree.ts";
 
 export interface BackendSettings {
@@ -24,11 +28,12 @@ export interface BackendSettings {
 }
 
 /** A `CgroupBackend` over either version's dialect. */
-export class Backend implements CgroupBackend {
+export class Backend implements ManagedBackend {
   readonly version: 1 | 2;
   readonly parent: string;
+  readonly budget: Budget;
   readonly #tree: Tree;
-  readonly #owner: Owner;
+  readonly #cores: CpuSet | undefined;
   readonly #held = new Map<string, Group>();
   readonly #keepsFolders: boolean;
   #closed = false;
@@ -38,13 +43,28 @@ export class Backend implements CgroupBackend {
     this.version = tree.layout.version;
     this.parent = parent;
     this.#tree = tree;
-    this.#owner = { tree, repairTree: () => repairTree(tree, cores), forget: (name) => this.#held.delete(name) };
+    this.#cores = cores;
+    this.budget = budgetOf(tree, (operation) =>
+      this.#locked(async () => {
+        if (!tree.dialect.isPrepared()) await this.#repairTree();
+        return operation();
+      }),
+    );
   }
 
-  async create(name: string, limits: Limits = {}): Promise<Cgroup> {
+  /** Puts the parent back as it was opened. The caller holds the tree's lock. */
+  readonly #repairTree = async (): Promise<void> => {
+    const tree = this.#tree;
+    await repairTree(tree, this.#cores);
+    await writeLive(tree, planChange(tree, tree.layout.top, tree.budget));
+  };
+
+  async create(name: string, asked: Limits = {}): Promise<ManagedCgroup> {
     const tree = this.#tree;
     checkGroupName(name);
-    admit(tree, limits);
+    admit(tree, asked);
+    checkCeiling(asked, tree.budget, "the budget");
+    const limits = withNodeMems(asked);
     const build = (): Group => this.#hold(buildGroup(tree, name, limits), limits);
     const group = await this.#locked(() => {
       if (this.#held.has(name)) throw nameTaken(this.#held.get(name)?.path as string);
@@ -53,21 +73,13 @@ export class Backend implements CgroupBackend {
       } catch (error) {
         // Something has tidied the tree away, or switched a controller off.
         if (tree.dialect.isPrepared()) throw error;
-        return this.#owner.repairTree().then(build);
+        return this.#repairTree().then(build);
       }
     });
-    if (limits.devices === undefined) return group;
-    try {
-      await group.update({ devices: limits.devices });
-      return group;
-    } catch (error) {
-      // If it cannot go now, it is let go, to be reopened or removed as stale.
-      await group.destroy().catch(() => group.close());
-      throw error;
-    }
+    return limits.devices === undefined ? group : group.finishCreation(limits);
   }
 
-  async open(name: string): Promise<Cgroup | undefined> {
+  async open(name: string): Promise<ManagedCgroup | undefined> {
     checkGroupName(name);
     const tree = this.#tree;
     return this.#locked(async () => {
@@ -81,7 +93,9 @@ export class Backend implements CgroupBackend {
   }
 
   #hold(built: Built, created: Limits | undefined): Group {
-    const group = new Group(this.#owner, built, created);
+    const { name } = built.location;
+    const position = new TopLevelPosition(this.#tree, built, this.#repairTree);
+    const group = new Group(this.#tree, name, position, created, () => this.#held.delete(name));
     this.#held.set(group.name, group);
     return group;
   }
@@ -98,7 +112,7 @@ export class Backend implements CgroupBackend {
     const { fs, layout, ledger } = this.#tree;
     if (!ledger) return undefined;
     const { all, reserved } = await this.#locked(async () => {
-      if (!fs.exists(layout.share)) await this.#owner.repairTree();
+      if (!fs.exists(layout.share)) await this.#repairTree();
       return ledger.read();
     });
     return { all, shared: sharedCores({ all, reserved }), reserved };
@@ -117,7 +131,7 @@ export class Backend implements CgroupBackend {
       this.#removeOrphanMarkers();
       if (ledger && fs.exists(layout.share)) ledger.sync(ledger.read());
       // An owner that crashed may have left the sums short, even if no group is stale.
-      tree.dialect.protection?.recount();
+      tree.recountProtections();
       return removed.map(([name]) => name);
     });
   }
@@ -153,6 +167,10 @@ export class Backend implements CgroupBackend {
     await Promise.all([...this.#held.values()].map((group) => group.close()));
     this.#tree.dialect.devices.close();
     if (wasOpen && !this.#keepsFolders) removeUnusedFolders(this.#tree);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 
   #locked<T>(operation: () => T | Promise<T>): Promise<T> {

@@ -1,3 +1,4 @@
+import type { OptionalController } from "@cgwarden/core";
 import { type CgroupHost, type Limits, UnfitHostError } from "@cgwarden/core";
 import { reservesCores } from "@cgwarden/core/util";
 
@@ -7,6 +8,8 @@ export function controllerOf(path: string, limits: Limits): string | undefined {
   if (path === "cpuset.cpus" || path === "cpuset.mems") {
     return limits.cpuset?.[path === "cpuset.cpus" ? "cpus" : "mems"]?.trim() ? "cpuset" : undefined;
   }
+  if (path === "numaNode") return "cpuset";
+  if (path.startsWith("files.")) return path.split(".")[1];
   if (path === "devices") return limits.devices === "unrestricted" ? undefined : path;
   return path.slice(0, path.indexOf("."));
 }
@@ -23,4 +26,16 @@ export function requireControllers(needed: readonly string[], whyMissing: (name:
   const reasons = needed.flatMap((controller) => whyMissing(controller) ?? []);
   if (reasons.length === 0) return;
   throw new UnfitHostError("missing-controller", reasons.join("; "), "or use best-effort mode to run without");
+}
+
+export const OPTIONAL_CONTROLLERS: readonly OptionalController[] = [
+  "rdma",
+  "misc",
+  "net_cls",
+  "net_prio",
+  "perf_event",
+];
+
+export function notAskedFor(controller: string): string {
+  return `the ${controller} controller is used only on request; open with controllers: ["${controller}"]`;
 }

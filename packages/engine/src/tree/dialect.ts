@@ -23,8 +23,10 @@ export interface Dialect {
   readonly devices: DeviceControl;
   readonly lifecycle: Lifecycle;
   readonly oldTree: OldTree;
-  /** Present where a group's `memory.lowBytes` counts only if its ancestors carry it too. */
-  readonly protection?: Protection | undefined;
+  /** The limits that count only if a group's ancestors carry them too. */
+  readonly protections: readonly Protection[];
+  /** Present where a cgroup must be told that it is to have children. */
+  readonly nesting?: Nesting;
 
   /** Makes the directory that the tree's lock is taken on. */
   createParent(): void;
@@ -43,6 +45,8 @@ export interface Dialect {
   readLimits(location: Location): Limits;
 
   path(location: Location): string;
+  /** Where the group has a controller's files, if it has them. */
+  directoryOf(location: Location, controller: string): string | undefined;
   membership(location: Location): Membership;
   /** The group's path below the mount point, if a runtime that uses it in every hierarchy ends up under our limits. */
   runtimePath(location: Location): string | undefined;
@@ -78,7 +82,14 @@ export interface Lifecycle {
   signalAll(location: Location): void | Promise<void>;
 }
 
+export interface Nesting {
+  open(location: Location): void;
+  /** Lets it take processes again. */
+  close(location: Location): void;
+}
+
 export interface Protection {
+  readonly limit: "lowBytes" | "minBytes";
   of(location: Location): number;
   /** Adds `bytes`, which may be negative, to what the group's ancestors carry. */
   carry(location: Location, bytes: number): void;

@@ -85,6 +85,22 @@ export class Layout {
     return { name, place, directories, placed };
   }
 
+  /** The parent itself, for its own limits. */
+  get top(): Location {
+    const placed = this.splitParent;
+    return { name: "", place: "flat", directories: [...this.plainParents, ...(placed ? [placed] : [])], placed };
+  }
+
+  /** Its name is a path from the top-level group. */
+  childOf({ name, place, directories, placed }: Location, child: string): Location {
+    return {
+      name: `${name}/${child}`,
+      place,
+      directories: directories.map((directory) => this.within(directory, child)),
+      placed: placed && this.within(placed, child),
+    };
+  }
+
   /** The groups that have a directory in `folder`. */
   namesIn(folder: string): string[] {
     const { groupSuffix, canBeFlat } = this.#names;

@@ -3,12 +3,14 @@ import {
   type BackendProvider,
   type CpuSet,
   InvalidInputError,
+  type ManagedBackend,
   parseCpuSet,
   UnfitHostError,
 } from "@cgwarden/core";
 import { migrateTree, openTree } from "../migration/set-up.ts";
 import { type ParentPath, parseParent } from "../names.ts";
 import { Backend } from "./backend.ts";
+import { OPTIONAL_CONTROLLERS } from "./controllers.ts";
 import type { Dialect } from "./dialect.ts";
 import { Tree } from "./tree.ts";
 
@@ -16,11 +18,14 @@ import { Tree } from "./tree.ts";
 export function defineProvider(
   defaultParent: string,
   describe: (options: BackendOptions, parent: ParentPath) => Dialect,
-): Required<BackendProvider> {
+): Required<BackendProvider<ManagedBackend>> {
   const begin = (options: BackendOptions): { tree: Tree; cores: CpuSet | undefined } => {
     const parent = parseParent(options.parent ?? defaultParent);
     const cores = options.cores === undefined ? undefined : parseCpuSet(options.cores, "cores");
     if (cores?.length === 0) throw new InvalidInputError("cores", options.cores, "expected at least one core");
+    const unknown = options.controllers?.find((name) => !OPTIONAL_CONTROLLERS.includes(name));
+    if (unknown !== undefined)
+      throw new InvalidInputError("controller", unknown, `expected one of ${OPTIONAL_CONTROLLERS.join(", ")}`);
     const dialect = describe(options, parent);
     if (cores && !dialect.cpuset && !options.bestEffort) {
       const reason = dialect.refusal("cores", { cores: 1 }) as string;

@@ -1,3 +1,4 @@
+import type { Limits } from "@cgwarden/core";
 import { KernelError, type Release } from "@cgwarden/core";
 import { retry, Serial } from "@cgwarden/core/util";
 import { CoreLedger } from "../cores/ledger.ts";
@@ -12,6 +13,8 @@ export class Tree {
   readonly dialect: Dialect;
   readonly fs: Cgroupfs;
   readonly layout: Layout;
+  /** What this process has set on the parent. */
+  budget: Limits = {};
   readonly #turns = new Serial();
   #ledger: CoreLedger | undefined;
 
@@ -27,6 +30,11 @@ export class Tree {
     if (!files) return undefined;
     this.#ledger ??= new CoreLedger(this.fs, this.layout, files);
     return this.#ledger;
+  }
+
+  /** Sets what the folders and the parent protect from the groups alone. The caller holds the lock. */
+  recountProtections(): void {
+    for (const protection of this.dialect.protections) protection.recount();
   }
 
   /** Runs `operation` while no other, in any process, adds a group, tidies one or moves a core. */

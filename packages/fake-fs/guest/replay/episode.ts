@@ -79,7 +79,10 @@ export class Episode {
     for (const side of [this.#fake, this.#real]) {
       const { files, bpf } = side.world.ports;
       const passDown = (path: string): void =>
-        files.write(`${path}/cgroup.subtree_control`, "+cpu +cpuset +io +memory +hugetlb +pids +rdma +misc");
+        files.write(
+          `${path}/cgroup.subtree_control`,
+          `+cpu +cpuset +io +memory +hugetlb +pids +rdma${kernelVersion === "5.10" ? "" : " +misc"}`,
+        );
       if (cgroupVersion === 2) passDown(cgroupRoot);
       for (const sandbox of this.sandboxes) {
         for (const path of [sandbox, `${sandbox}/idle`, `${sandbox}/idle/barren`]) {

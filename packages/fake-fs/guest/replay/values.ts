@@ -41,6 +41,7 @@ const quota: Values = (target) =>
     ? oneOf("-1|999|1000|25000|100000|300000|17592186044415|17592186044416")(target)
     : oneOf("-1|-7|200000|400000|800000", MALFORMED)(target);
 const period = oneOf("1000|50000|100000|250000|1000000|999|1000001");
+const burst = oneOf("0|0|1000|25000|200000|900000");
 const cpuMax: Values = (target) => {
   const first = target.random.chance(25)
     ? "max"
@@ -91,6 +92,9 @@ export const WRITABLE: Readonly<Record<string, readonly [weight: number, values:
   "freezer.state": [8, oneOf("FROZEN|THAWED|THAWED\n", words("FREEZING|frozen|1|\n"))],
   "cpu.weight": [2, oneOf("1|7|100|9999|10000|10001")],
   "cpu.max": [4, cpuMax],
+  "cpu.max.burst": [1, burst],
+  "cpu.cfs_burst_us": [1, burst],
+  "cpu.idle": [1, (target) => (target.idle ? flag(target) : "0")],
   "cpu.shares": [2, oneOf("1|2|512|1024|262144|262145|18446744073709551615")],
   "cpu.cfs_quota_us": [6, quota],
   "cpu.cfs_period_us": [3, period],
@@ -133,5 +137,5 @@ export const READABLE = words(
 
 /** Counters that the real kernel moves by itself. Each key of the fake's must be among the kernel's. */
 export const COUNTERS = words(
-  "cgroup.stat|cpu.stat|cpu.pressure|io.pressure|memory.pressure|io.stat|memory.current|memory.peak|memory.stat|memory.events|memory.events.local|memory.swap.current|pids.events|cpuacct.usage|cpuacct.stat|memory.usage_in_bytes|memory.max_usage_in_bytes|memory.memsw.usage_in_bytes|memory.failcnt|blkio.throttle.io_serviced_recursive",
+  "cgroup.stat|cpu.stat|cpu.pressure|io.pressure|memory.pressure|io.stat|memory.current|memory.peak|memory.stat|memory.events|memory.events.local|memory.swap.current|pids.events|cpuacct.usage|cpuacct.stat|memory.usage_in_bytes|memory.max_usage_in_bytes|memory.memsw.usage_in_bytes|memory.failcnt|memory.memsw.failcnt|blkio.throttle.io_serviced_recursive",
 );

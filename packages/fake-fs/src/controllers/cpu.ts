@@ -1,13 +1,14 @@
 import { type Cgroup, defineState } from "../cgroup.ts";
 import { fail } from "../errno.ts";
-import { parseSigned, parseUnsigned, scanUnsigned } from "../parse.ts";
+import { parseSigned, parseUnsigned, scanUnsigned, U64_MAX } from "../parse.ts";
 import { usageOf } from "../usage.ts";
-import { belowRoot, type Controller, keyed } from "./file.ts";
+import { belowRoot, type ControlFile, type Controller, keyed, since } from "./file.ts";
 
 interface Bandwidth {
   /** Microseconds; absent for no limit. */
   readonly quota: bigint | undefined;
   readonly period: bigint;
+  readonly burst: bigint;
 }
 
 const MAX_QUOTA = 2n ** 44n - 1n;
@@ -16,7 +17,8 @@ const MICROS_PER_TICK = 10_000;
 const stateOf = defineState("cpu", () => ({
   shares: 1024n,
   weight: 100n,
-  bandwidth: { quota: undefined, period: 100_000n } as Bandwidth,
+  idle: false,
+  bandwidth: { quota: undefined, period: 100_000n, burst: 0n } as Bandwidth,
 }));
 
 /** On v1 no cgroup may have a greater share of a CPU than its parent. */
@@ -31,6 +33,7 @@ function setBandwidth(cgroup: Cgroup, change: Partial<Bandwidth>): void {
   const bandwidth = { ...stateOf(cgroup).bandwidth, ...change };
   const { quota = 1000n, period } = bandwidth;
   if (!cgroup.parent || quota < 1000n || quota > MAX_QUOTA || period < 1000n || period > 1_000_000n) fail("EINVAL");
+  if (bandwidth.quota !== undefined && (bandwidth.burst > quota || bandwidth.burst + quota > MAX_QUOTA)) fail("EINVAL");
   if (!cgroup.isV2) checkNesting(cgroup.hierarchy.root, cgroup, bandwidth);
   stateOf(cgroup).bandwidth = bandwidth;
 }
@@ -50,13 +53,40 @@ export function readCpuStat(cgroup: Cgroup): string[] {
   });
 }
 
+const burst: ControlFile = {
+  when: since(5, 14),
+  read: (cgroup) => stateOf(cgroup).bandwidth.burst,
+  write(cgroup, text) {
+    const micros = parseUnsigned(text);
+    setBandwidth(cgroup, { burst: micros > U64_MAX / 1000n ? fail("EINVAL") : micros });
+  },
+};
+
+/** A change either way resets the weight. */
+const idle: ControlFile = {
+  when: since(5, 15),
+  read: (cgroup) => Number(stateOf(cgroup).idle),
+  write(cgroup, text) {
+    const value = parseSigned(text);
+    if (!cgroup.parent || (value !== 0n && value !== 1n)) fail("EINVAL");
+    if (stateOf(cgroup).idle === (value === 1n)) return;
+    const least = cgroup.machine.profile.since(6, 12) ? 1n : 0n;
+    Object.assign(
+      stateOf(cgroup),
+      value ? { idle: true, shares: 3n, weight: least } : { idle: false, shares: 1024n, weight: 100n },
+    );
+  },
+};
+
 export const cpu: Controller = {
   v1: {
+    "cpu.cfs_burst_us": burst,
+    "cpu.idle": idle,
     "cpu.shares": {
       read: (cgroup) => stateOf(cgroup).shares,
       write(cgroup, text) {
         const shares = parseUnsigned(text);
-        if (!cgroup.parent) fail("EINVAL");
+        if (!cgroup.parent || stateOf(cgroup).idle) fail("EINVAL");
         stateOf(cgroup).shares = BigInt(Math.min(Math.max(Number(shares), 2), 262_144));
       },
     },
@@ -76,11 +106,14 @@ export const cpu: Controller = {
     },
   },
   v2: belowRoot({
+    "cpu.max.burst": burst,
+    "cpu.idle": idle,
     "cpu.weight": {
       read: (cgroup) => stateOf(cgroup).weight,
       write(cgroup, text) {
         const weight = parseUnsigned(text);
-        stateOf(cgroup).weight = weight < 1n || weight > 10_000n ? fail("ERANGE") : weight;
+        if (weight < 1n || weight > 10_000n) fail("ERANGE");
+        stateOf(cgroup).weight = stateOf(cgroup).idle ? fail("EINVAL") : weight;
       },
     },
     "cpu.max": {

@@ -9,6 +9,7 @@ import { hugetlb } from "./hugetlb.ts";
 import { io } from "./io.ts";
 import { memory } from "./memory.ts";
 import { pids } from "./pids.ts";
+import { misc, netCls, rdma } from "./scarce.ts";
 
 export interface NamedFile extends ControlFile {
   readonly name: string;
@@ -27,6 +28,9 @@ const CONTROLLERS: Readonly<Record<string, Controller>> = {
   freezer,
   hugetlb,
   pids,
+  rdma,
+  misc,
+  net_cls: netCls,
 };
 
 const tables = new WeakMap<Hierarchy, Map<string, NamedFile>>();

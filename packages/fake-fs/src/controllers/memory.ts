@@ -86,6 +86,7 @@ export const memory: Controller = {
         memoryOf(cgroup).events.max = 0;
       },
     },
+    "memory.memsw.failcnt": { when: accountsSwap, read: () => 0 },
     "memory.stat": { read: readV1Stat },
     "memory.swappiness": {
       read: (cgroup) => memoryOf(cgroup).swappiness,

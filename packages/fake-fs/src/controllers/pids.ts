@@ -11,8 +11,11 @@ export function checkRoomForFork(cgroup: Cgroup): void {
   const governor = cgroup.governor("pids");
   const isFull = (each: Cgroup): boolean =>
     Number.isFinite(stateOf(each).max) && each.allProcesses().length >= stateOf(each).max;
-  if (!governor.lineage().some(isFull)) return;
-  stateOf(governor).refusals++;
+  const full = governor.lineage().find(isFull);
+  if (!full) return;
+  // Before Linux 6.11, and on v1, it counts where the fork was and not where the limit is.
+  for (const each of governor.isV2 && cgroup.machine.profile.since(6, 11) ? full.lineage() : [governor])
+    stateOf(each).refusals++;
   governor.changed();
   fail("EAGAIN");
 }

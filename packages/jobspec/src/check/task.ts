@@ -73,6 +73,11 @@ function checkResources(resources: Resources, reporter: Reporter): void {
   reporter.atLeast(resources, "CPU", "cpu", Cores === 0 ? 1 : 0);
   reporter.atLeast(resources, "Cores", "cores", 0);
   reporter.atLeast(resources, "MemoryMB", "memory", 10);
+  if (resources.NUMA?.Affinity) {
+    const { NUMA } = resources;
+    reporter.oneOf(NUMA, "Affinity", "numa's affinity", ["none", "prefer", "require"]);
+    reporter.check(NUMA.Affinity === "none" || Cores > 0, NUMA, "Affinity", "numa needs the task to ask for cores.");
+  }
   reporter.atLeast(resources, "SecretsMB", "secrets", 0);
   for (const field of ["MemoryMB", "MemoryMaxMB"] as const) {
     reporter.check(

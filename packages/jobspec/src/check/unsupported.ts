@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@cgwarden/hcl";
 import { quote, suggest } from "@cgwarden/hcl/internal";
-import { DRIVERS, isSupportedDriver, UNSUPPORTED_SETTINGS } from "../driver/read.ts";
+import { DRIVERS, isSupportedDriver, OPTIONAL_SETTINGS } from "../driver/read.ts";
 import type { Job, NetworkResource, Task, TaskGroup } from "../job.ts";
 import { Problems, placeOf } from "../problems.ts";
 import { parseTemplate } from "../runtime/template.ts";
@@ -12,7 +12,7 @@ export interface JobFeatures {
   readonly drivers: readonly string[];
   /** For a task of a driver other than `raw_exec` and `exec`: throws `JobError` if its `config` is wrong. */
   readonly checkConfig?: (task: Task) => void;
-  /** Each with the block that holds it, such as `"task.template"`, `"group.service"` or `"resources.network"`. */
+  /** Each with the block that holds it, such as `"task.template"`, `"group.service"` or `"config.denied_envvars"`. */
   readonly blocks: readonly string[];
 }
 
@@ -117,7 +117,9 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
       suggest(Driver, features.drivers) || ` Use ${features.drivers.join(", ").replace(/, (?!.*,)/, " or ")}.`,
     );
   } else if (Config && isSupportedDriver(Driver)) {
-    for (const name of UNSUPPORTED_SETTINGS) if (!isEmpty(Config[name])) refuse(Config, name, quote(name), reporter);
+    for (const name of OPTIONAL_SETTINGS)
+      if (!isEmpty(Config[name]) && !features.blocks.includes(`config.${name}`))
+        refuse(Config, name, quote(name), reporter);
   }
   refuseBlocks(task, TASK_BLOCKS, reporter, features);
   // Servers give every task an identity; only one that the task can see needs our help.
@@ -127,9 +129,10 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
   if (task.Kind) refuse(task, "Kind", `the task kind ${quote(task.Kind)}`, reporter);
 
   refuseBlocks(Resources, { Devices: "resources.device" }, reporter, features);
-  const { NUMA } = Resources as object as Fields;
-  if (isFields(NUMA) && NUMA.Affinity && NUMA.Affinity !== "none")
+  const { NUMA } = Resources;
+  if (NUMA?.Affinity && NUMA.Affinity !== "none")
     refuseBlocks(Resources, { NUMA: "resources.numa" }, reporter, features);
+  if (NUMA?.Devices?.length) refuse(NUMA, "Devices", 'a "numa" block\'s "devices"', reporter);
   for (const network of Resources.Networks ?? []) {
     checkNetwork(network, reporter, features);
     if (isEmpty(network.ReservedPorts) && isEmpty(network.DynamicPorts)) continue;

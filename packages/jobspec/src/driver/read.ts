@@ -11,12 +11,12 @@ import type { DriverConfig, IsolationMode } from "./types.ts";
 type DriverTask = Pick<Task, "Name" | "Driver" | "Config">;
 
 export const DRIVERS = ["raw_exec", "exec"] as const;
-/** Nomad's `raw_exec` has these; `findUnsupported` refuses them. */
-export const UNSUPPORTED_SETTINGS = ["cgroup_v1_override", "cgroup_v2_override", "denied_envvars"];
+/** `findUnsupported` refuses these of `raw_exec`, unless the caller's features name them. */
+export const OPTIONAL_SETTINGS = ["cgroup_v1_override", "cgroup_v2_override", "denied_envvars"];
 
 const COMMON = ["command", "args", "work_dir", ...LIMIT_SETTINGS];
 const SETTINGS = {
-  raw_exec: [...COMMON, "oom_score_adj", ...UNSUPPORTED_SETTINGS],
+  raw_exec: [...COMMON, "oom_score_adj", ...OPTIONAL_SETTINGS],
   exec: [...COMMON, "cap_add", "cap_drop", "pid_mode", "ipc_mode"],
 };
 
@@ -60,6 +60,8 @@ export function checkDriverConfig(task: DriverTask, reporter: Reporter, fill?: (
     args,
     workDir,
     oomScoreAdj: settings.integer("oom_score_adj", 0, 1000),
+    deniedEnvvars: settings.texts("denied_envvars"),
+    ...readCgroupOverride(settings),
     capAdd: readCapabilities(settings, "cap_add"),
     capDrop: readCapabilities(settings, "cap_drop"),
     pidMode: isolationMode(settings, "pid_mode"),
@@ -99,4 +101,18 @@ function isolationMode(settings: Settings, name: string): IsolationMode | undefi
   const mode = settings.text(name) || undefined;
   if (mode === undefined || mode === "private" || mode === "host") return mode;
   return settings.refuse(name, `must be "private" or "host", not ${quote(mode)}`);
+}
+
+function readCgroupOverride(settings: Settings): Pick<DriverConfig, "cgroupV1Override" | "cgroupV2Override"> {
+  const pathOf = (block: Settings, name: string): string | undefined => {
+    const path = block.text(name) || undefined;
+    return path?.split("/").includes("..") ? block.refuse(name, 'must be a cgroup\'s path with no ".."') : path;
+  };
+  const byController = settings.map("cgroup_v1_override", pathOf) ?? {};
+  const cgroupV1Override = Object.keys(byController).length > 0 ? byController : undefined;
+  const cgroupV2Override = pathOf(settings, "cgroup_v2_override");
+  if (cgroupV1Override && cgroupV2Override) settings.refuse("cgroup_v2_override", "cannot go with cgroup_v1_override");
+  const limit = cgroupV1Override || cgroupV2Override ? LIMIT_SETTINGS.find((name) => settings.has(name)) : undefined;
+  if (limit) settings.refuse(limit, "cannot be enforced in a cgroup that the task names; set it on that cgroup");
+  return { cgroupV1Override, cgroupV2Override };
 }

@@ -9,6 +9,12 @@ export interface DriverConfig {
   readonly workDir?: string;
   /** `raw_exec` only; from 0 to 1000. */
   readonly oomScoreAdj?: number;
+  /** `raw_exec` only. Names to take out of the environment, in which `*` is any text. */
+  readonly deniedEnvvars?: readonly string[];
+  /** `raw_exec` only. A cgroup of the operator's to run in: absolute, or below the mount point. */
+  readonly cgroupV2Override?: string;
+  /** The same, by controller. */
+  readonly cgroupV1Override?: Readonly<Record<string, string>>;
   /** `exec` only. Lower case with no `cap_` prefix, such as `"net_raw"`, or `"all"`. */
   readonly capAdd: readonly string[];
   readonly capDrop: readonly string[];

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { repoRoot } from "@cgwarden/vm/host";
 import { libraries, readPublished } from "../packages.ts";
 import { checkInGuest } from "./agent.ts";
-import { checkLibrary, lintTarball } from "./library.ts";
+import { checkLibrary, checkReadme, lintTarball } from "./library.ts";
+import { checkCommonJs, checkExamples, installExamples } from "./programs.ts";
 import { install, must, pack } from "./tools.ts";
 
 const tally = { passed: 0, failed: 0 };
@@ -36,6 +37,12 @@ async function checkLibraries(): Promise<void> {
       checkLibrary(library, all, tarballs, nodes),
     );
   }
+  const folder = await installExamples(tarballs);
+  await check("the packages work by require and in a worker thread, with no warning", () =>
+    checkCommonJs(folder, nodes[20]),
+  );
+  for (const layout of ["v2", "v1", "systemd"] as const)
+    await check(`the examples run from tarballs on ${layout}`, () => checkExamples(folder, nodes[24], layout));
 }
 
 async function checkAgent(): Promise<void> {
@@ -44,6 +51,7 @@ async function checkAgent(): Promise<void> {
   await check("cgwarden enforces limits from a tarball and from a git URL, on Node 20 and 24", async () => {
     const commit = (await must(["git", "rev-parse", "HEAD"], { cwd: repoRoot })).trim();
     const sources = { tarball: await install(tarball), git: await install(`git+file://${repoRoot}#${commit}`) };
+    checkReadme(join(sources.tarball, "node_modules/cgwarden"));
     await checkInGuest(
       Object.entries(sources).flatMap(([source, folder]) =>
         Object.entries(nodes).map(([version, node]) => ({ label: `${source} on Node ${version}`, folder, node })),

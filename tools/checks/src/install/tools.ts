@@ -21,8 +21,12 @@ export async function pack({ folder }: Published): Promise<string> {
 export async function install(specifier: string, overrides: Readonly<Record<string, string>> = {}): Promise<string> {
   const folder = tempDir();
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module", overrides }));
+  await addPackages(folder, [specifier]);
+  return folder;
+}
+
+export async function addPackages(folder: string, specifiers: readonly string[]): Promise<void> {
   // Any attempt to compile fails.
   const env = { CC: "false", CXX: "false", MAKE: "false", npm_config_user_agent: undefined };
-  await must(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", specifier], { cwd: folder, env });
-  return folder;
+  await must(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", ...specifiers], { cwd: folder, env });
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { cacheDir } from "../paths.ts";
 import { ensureFolder, findProgram, output, UsageError } from "../programs.ts";
@@ -43,7 +44,9 @@ export function ensureKernel(version: KernelVersion): string {
 
 function download(version: KernelVersion, tree: string): void {
   const series = version.replace(".", "\\.");
+  const sources = version === "5.10" ? sourcesOf("bullseye", `${tree}.apt`) : [];
   const offered = output(findProgram("apt-cache", "Debian"), [
+    ...sources,
     "search",
     "--names-only",
     `^linux-image-${series}\\.[0-9]+(-[0-9]+|\\+deb[0-9]+)-amd64$`,
@@ -53,9 +56,33 @@ function download(version: KernelVersion, tree: string): void {
     throw new UsageError(`apt offers no Linux ${version}; Debian 12 does, after "apt-get update"`);
   }
   console.error(`Downloading ${name}`);
-  output("apt-get", ["download", "-qq", name], tree);
+  output("apt-get", [...sources, "download", "-qq", name], tree);
+  rmSync(`${tree}.apt`, { recursive: true, force: true });
   output("dpkg-deb", ["-x", ...readdirSync(tree), "."], tree);
   if (!existsSync(join(tree, "lib"))) symlinkSync("usr/lib", join(tree, "lib"));
+}
+
+/** Options that have apt read another Debian release from this host's mirror, with all its state in `folder`. */
+function sourcesOf(release: string, folder: string): string[] {
+  const mirrors = output("apt-get", ["indextargets", "--format", "$(REPO_URI)"]).split("\n");
+  const keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
+  mkdirSync(join(folder, "lists/partial"), { recursive: true });
+  writeFileSync(join(folder, "status"), "");
+  writeFileSync(
+    join(folder, "sources.list"),
+    `deb [signed-by=${keyring}] ${mirrors.find((uri) => !uri.includes("security"))} ${release} main\n`,
+  );
+  const settings = {
+    "Dir::Etc::sourcelist": join(folder, "sources.list"),
+    "Dir::Etc::sourceparts": "-",
+    "Dir::Cache": folder,
+    "Dir::State::lists": join(folder, "lists"),
+    "Dir::State::status": join(folder, "status"),
+    "APT::Sandbox::User": userInfo().username,
+  };
+  const options = Object.entries(settings).flatMap(([name, value]) => ["-o", `${name}=${value}`]);
+  output("apt-get", [...options, "-qq", "update"]);
+  return options;
 }
 
 /** A kernel that unpacks itself spends seconds of every emulated boot on it. QEMU boots the ELF file inside directly. */

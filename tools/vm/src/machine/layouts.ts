@@ -22,7 +22,7 @@ export const layouts = {
   },
 } as const;
 
-export const kernels = ["6.1", "6.12"] as const;
+export const kernels = ["6.1", "6.12", "5.10"] as const;
 
 export type Layout = keyof typeof layouts;
 export type KernelVersion = (typeof kernels)[number];

@@ -14,6 +14,8 @@ import { layouts, type Target, targetName } from "./layouts.ts";
 export interface Hardware {
   readonly cpus?: number;
   readonly memoryMb?: number;
+  /** Shares the CPUs and the memory out evenly. */
+  readonly numaNodes?: number;
   readonly kernelArgs?: string;
 }
 
@@ -115,11 +117,19 @@ function prepare(options: GuestOptions, accelerator: Accelerator, work: string):
   ];
   return [
     ...["-nodefaults", "-display", "none", "-nic", "none", "-no-reboot", "-serial", "stdio"],
-    ...["-smp", `${cpus}`, "-m", `${memoryMb}`],
+    ...["-smp", options.numaNodes ? `${cpus},sockets=${options.numaNodes}` : `${cpus}`, "-m", `${memoryMb}`],
+    ...numaArguments(options.numaNodes ?? 0, cpus, memoryMb),
     ...["-kernel", join(kernelDir, "vmlinux"), "-initrd", initrd, "-append", commandLine.join(" ")],
     ...disks.flatMap((name) => ["-drive", drive(join(options.disksDir ?? work, `${name}.img`))]),
     ...shares.flatMap((share, index) => ["-virtfs", virtfs(share, index)]),
   ];
+}
+
+function numaArguments(nodes: number, cpus: number, memoryMb: number): string[] {
+  return Array.from({ length: nodes }, (_, node) => [
+    ...["-object", `memory-backend-ram,id=ram${node},size=${memoryMb / nodes}M`],
+    ...["-numa", `node,memdev=ram${node},cpus=${(node * cpus) / nodes}-${((node + 1) * cpus) / nodes - 1}`],
+  ]).flat();
 }
 
 /** Parents come first, and a read-only folder inside another share needs no mount of its own. */

@@ -40,6 +40,11 @@ export function parseHeader(source: string): Header {
     fresh: values.has("fresh") || values.has("engines"),
     boots: count("boots") ?? 1,
     timeoutSeconds: count("timeout") ?? 300,
-    hardware: { cpus: count("cpus"), memoryMb: count("memory"), kernelArgs: words("kernel-args").join(" ") },
+    hardware: {
+      cpus: count("cpus"),
+      memoryMb: count("memory"),
+      numaNodes: count("numa-nodes"),
+      kernelArgs: words("kernel-args").join(" "),
+    },
   };
 }

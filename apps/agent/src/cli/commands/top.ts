@@ -16,15 +16,24 @@ A dash means that this host cannot tell.`;
 export function addTopCommand(program: Command): void {
   const top = program
     .command("top")
-    .description("Show a live table of an agent's tasks")
+    .description("Show a live table of an agent's tasks, or of any cgroups")
     .argument("[job]", "only the jobs whose ID starts with this")
     .addOption(new Option("--sort <column>", "what comes first").choices(SORT_KEYS).default("cpu"))
+    .option(
+      "--cgroup <path>",
+      "show this cgroup and all below it, such as / or /system.slice; it needs no agent or root",
+    )
     .option("--interval <seconds>", "the time between updates", seconds, 1)
     .option("--once", "print one plain table, as for a pipe")
     .option("--json", "print one reading as JSON")
     .addHelpText("after", LEGEND)
     .action(async (job, options) => (await import("../remote/top/top.ts")).showTop(job, options));
-  withExamples(withConnectionOptions(top), "cgwarden top --sort memory", "cgwarden top web | head");
+  withExamples(
+    withConnectionOptions(top),
+    "cgwarden top --sort memory",
+    "cgwarden top web | head",
+    "cgwarden top --cgroup /",
+  );
 }
 
 function seconds(text: string): number {

@@ -27,7 +27,7 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
   const job = acceptJob(parsed, { features: JOB_FEATURES });
   const printer = options.json ? jsonPrinter : textPrinter;
   const { cgroups, bestEffort = false, cgroupParent: parent } = options;
-  const enforcement = await openEnforcement({ cgroups, bestEffort, parent });
+  const enforcement = await openEnforcement({ cgroups, bestEffort, parent, mayAskSystemd: true });
   for (const report of await clearLeftovers(enforcement.cgroups)) printer.warning(report);
   if (enforcement.cgroups) {
     await takeBackCores(enforcement.cgroups).catch((error: unknown) =>

@@ -14,6 +14,7 @@ export async function readForeignCores(cgroups: CoreSource, tables: Tables): Pro
   const cores = strangers.flatMap((name) => assignment.reserved.get(name) ?? []);
   return {
     reserved: new Set(cores.filter((core) => assignment.all.includes(core))).size,
+    taken: [...assignment.reserved.values()].flat(),
     sharing: strangers.some((name) => !assignment.reserved.has(name)),
   };
 }

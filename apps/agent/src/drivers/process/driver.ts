@@ -1,22 +1,24 @@
 import type { DriverConfig } from "@cgwarden/jobspec";
 import { lookupUser } from "@cgwarden/launcher";
-import type { AgentConfig } from "../../config/agent-config.ts";
 import { deniedUsers, describeDenied } from "../../model/denied-users.ts";
 import { UserError } from "../../model/errors.ts";
 import type { Driver, RunSpec } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { TaskLaunch } from "../../ports/task-host.ts";
+import { overrideOf } from "./cgroup-override.ts";
+import { withoutDenied } from "./denied-envvars.ts";
 import { isolationFor } from "./isolation.ts";
 
 /** Runs a task as a child of the task host: as it is for `raw_exec`, and in a root of its own for `exec`. */
-export async function loadProcessDriver({ host, config }: FeatureContext): Promise<Driver<DriverConfig>> {
+export async function loadProcessDriver(context: FeatureContext): Promise<Driver<DriverConfig>> {
+  const { host, config } = context;
   return {
     async start(run) {
       const { task } = run.placed;
       for (const denied of deniedUsers(task, config.client)) await requireOtherUser(task.User, denied);
-      return host.start(launchOf(run, config));
+      return host.start(launchOf(run, context));
     },
-    recover: (run, cgroupPids) => host.recover(launchOf(run, config), cgroupPids),
+    recover: (run, cgroupPids) => host.recover(launchOf(run, context), cgroupPids),
     retain: (ids) => host.retain(ids),
     onNotice: (listener) => host.onNotice(listener),
   };
@@ -29,12 +31,15 @@ async function requireOtherUser(user: string, denied: string): Promise<void> {
     throw new UserError(`${describeDenied(user)}, as ${JSON.stringify(denied)}`);
 }
 
-function launchOf(run: RunSpec<DriverConfig>, agent: AgentConfig): TaskLaunch {
+function launchOf(run: RunSpec<DriverConfig>, context: FeatureContext): TaskLaunch {
+  const agent = context.config;
   const { id, env, user, logs, cgroup, config, taskDirectory, sharedDirectory } = run;
   const isolated = config.driver === "exec";
   const root = isolated ? "" : taskDirectory;
   return {
-    ...{ id, env, user, logs, cgroup },
+    ...{ id, user, logs, cgroup },
+    ...withoutDenied(env, isolated ? [] : [...(agent.rawExec.deniedEnvvars ?? []), ...(config.deniedEnvvars ?? [])]),
+    foreignCgroup: overrideOf(config, context),
     argv: [config.command, ...config.args],
     searchFirst: [`${root}/local`, root || "/"],
     cwd: config.workDir ?? (root || "/"),

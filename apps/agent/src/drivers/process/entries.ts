@@ -2,6 +2,7 @@ import { type DriverConfig, readDriverConfig } from "@cgwarden/jobspec";
 import type { DriverStatus } from "../../model/local-node.ts";
 import type { DriverEntry } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
+import { namesCgroup, overrideRefusals } from "./cgroup-override.ts";
 import { loadProcessDriver } from "./driver.ts";
 import { execRefusals } from "./exec-refusals.ts";
 
@@ -13,10 +14,13 @@ export const rawExec: DriverEntry<DriverConfig> = {
   name: "raw_exec",
   capabilities: { filesystem: "host" },
   probe: async (context) => statusOf(rawExecProblem(context), context),
-  skipsCgroups: ({ config }) => config.rawExec.noCgroups,
+  skipsCgroups: ({ config }, task) => config.rawExec.noCgroups || namesCgroup(task),
+  blocks: ["config.cgroup_v1_override", "config.cgroup_v2_override", "config.denied_envvars"],
   readConfig: readDriverConfig,
-  refusals: (_task, _config, context) =>
-    rawExecProblem(context) ? ['the raw_exec driver is off; set plugin "raw_exec" { config { enabled = true } }'] : [],
+  refusals: (task, config, context) =>
+    rawExecProblem(context)
+      ? ['the raw_exec driver is off; set plugin "raw_exec" { config { enabled = true } }']
+      : overrideRefusals(task, config, context),
 };
 
 export const exec: DriverEntry<DriverConfig> = {

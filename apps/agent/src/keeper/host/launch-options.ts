@@ -24,12 +24,14 @@ export async function optionsForExec(task: TaskLaunch, pid: number): Promise<Tas
 async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
   const user = task.user === undefined ? undefined : await lookupUser(task.user);
   const account = user?.name === undefined ? {} : { HOME: user.home, USER: user.name, LOGNAME: user.name };
+  const added = Object.entries(account).filter(([name]) => !task.withheldEnv?.includes(name));
+  const membership = task.cgroup ?? task.foreignCgroup;
   return {
     user,
-    env: { ...account, ...task.env },
+    env: { ...Object.fromEntries(added), ...task.env },
     cwd: task.cwd,
     searchPath: [...task.searchFirst, ...(task.env.PATH ?? DEFAULT_PATH).split(":")],
-    cgroup: task.cgroup && { membership: task.cgroup },
+    cgroup: membership && { membership },
     oomScoreAdj: task.oomScoreAdj,
     rlimits: { nofile: tasksOpenFiles() },
     capabilities: task.isolation?.capabilities,

@@ -7,6 +7,7 @@ export function liftingDropped(previous: Limits, next: Limits): Limits {
   const freedDisks = (io?.devices ?? []).filter((old) => !disks.some((disk) => isSameDisk(disk, old))).map(unlimited);
   return {
     ...(cores !== undefined && { cores: 0 }),
+    ...(previous.numaNode !== undefined && next.numaNode === undefined && { cpuset: { mems: "" } }),
     ...(pids && { pids: { max: "max" } }),
     ...(devices && { devices: "unrestricted" }),
     ...next,

@@ -9,6 +9,7 @@ import {
 } from "@cgwarden/core";
 import { messageOf } from "../../model/errors.ts";
 import type { LimitSettings } from "../../model/limit-settings.ts";
+import { numaAffinity } from "../../model/numa.ts";
 import { cgroupName } from "../../model/task-names.ts";
 import type { RunConfinement } from "../../ports/driver.ts";
 import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
@@ -16,6 +17,7 @@ import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
 import { events } from "../state/task-events.ts";
 import { findDisk } from "./disks.ts";
+import { withNumaNode } from "./numa-node.ts";
 import { OomWatch } from "./oom-watch.ts";
 import { TaskCgroup } from "./task-cgroup.ts";
 import { taskLimits } from "./task-limits.ts";
@@ -34,12 +36,14 @@ export class TaskConfinement implements RunConfinement {
   readonly #cgroup: TaskCgroup | undefined;
   readonly #oom: OomWatch;
   #preparedAtMs = 0;
+  #numaNode: number | undefined;
 
   constructor(context: RunnerContext, task: LiveTask) {
     this.#context = context;
     this.#task = task;
     this.#oom = new OomWatch(context, task);
     const { placed, record } = task;
+    this.#numaNode = record.limits?.numaNode;
     // A task that got a cgroup before `no_cgroups` was switched on keeps it.
     const isConfined = !context.features.skipsCgroups(placed.task) || record.limits !== undefined;
     const backend = isConfined ? context.enforcement.cgroups : undefined;
@@ -76,12 +80,13 @@ export class TaskConfinement implements RunConfinement {
 
   /** Before each run: the group exists, is empty, and has the limits that are known by now. */
   async prepare(): Promise<void> {
-    if (!this.#cgroup) return;
+    const cgroup = this.#cgroup;
+    if (!cgroup) return;
     const isReused = this.group !== undefined;
-    const group = await this.#cgroup.prepare(() => this.#enforced());
-    this.#task.record.limits = this.#cgroup.limits;
+    const group = await this.#onNumaNode(() => cgroup.prepare(() => this.#enforced()));
+    this.#task.record.limits = cgroup.limits;
     await this.#oom.reset(isReused ? group : undefined);
-    if (this.#cgroup.limits.cores) await this.#context.features.followCores();
+    if (cgroup.limits.cores) await this.#context.features.followCores();
     this.#preparedAtMs = this.#context.clock.now();
   }
 
@@ -108,7 +113,8 @@ export class TaskConfinement implements RunConfinement {
   async applyLimits(): Promise<boolean> {
     const { record } = this.#task;
     const known = record.limits !== undefined;
-    if (!(await this.#cgroup?.update(() => this.#enforced()))) return false;
+    const update = async (): Promise<boolean | undefined> => this.#cgroup?.update(() => this.#enforced());
+    if (!(await (this.group ? this.#onNumaNode(update) : update()))) return false;
     record.limits = this.#cgroup?.limits;
     return known;
   }
@@ -184,10 +190,27 @@ export class TaskConfinement implements RunConfinement {
     await this.#context.features.followCores().catch((error: unknown) => this.#context.warn(messageOf(error)));
   }
 
+  #onNumaNode<T>(reserve: () => Promise<T>): Promise<T> {
+    const { placed } = this.#task;
+    const { enforcement, numaNodes = [] } = this.#context;
+    if (!enforcement.cgroups || !numaAffinity(placed.task)) return reserve();
+    return withNumaNode(
+      enforcement.cgroups,
+      numaNodes,
+      placed,
+      cgroupName(placed.allocation.ID, placed.task.Name),
+      (node) => {
+        this.#numaNode = node;
+        return reserve();
+      },
+    );
+  }
+
   #asked(config: LimitSettings): Limits {
     const { task, resources } = this.#task.placed;
     const { mhzPerCore } = this.#context;
-    return taskLimits({ resources, coreCount: task.Resources.Cores, config, mhzPerCore, findDisk });
+    const limits = taskLimits({ resources, coreCount: task.Resources.Cores, config, mhzPerCore, findDisk });
+    return this.#numaNode === undefined || !limits.cores ? limits : { ...limits, numaNode: this.#numaNode };
   }
 
   #enforced(): Limits {

@@ -2,17 +2,22 @@ import type { TaskReport } from "../../../wire/task-report.ts";
 import { printable } from "../../shared/terminal.ts";
 import type { SortKey } from "./sort-keys.ts";
 
+/** A task, or a cgroup, which has a `path`. */
+export type Row = Pick<TaskReport, "stats" | "rates" | "memoryLimitBytes" | "oomKills"> &
+  Partial<Pick<TaskReport, "allocationId" | "job" | "task" | "state" | "restarts">> & { readonly path?: string };
+
 export interface Column {
   readonly heading: string;
   /** The higher, the sooner it gives way in a narrow terminal. */
   readonly rank: number;
   readonly sortKey?: SortKey;
   readonly alignLeft?: boolean;
+  readonly isForTasks?: boolean;
   /** A bar is drawn only in a terminal. */
   readonly isBar?: boolean;
-  text(task: TaskReport): string;
+  text(task: Row): string;
   /** How near to trouble the task is, from 0 to 1. */
-  alarm?(task: TaskReport): number;
+  alarm?(task: Row): number;
 }
 
 const UNKNOWN = "-";
@@ -23,13 +28,19 @@ export const NAME: Column = {
   rank: 0,
   sortKey: "name",
   alignLeft: true,
-  text: (task) => printable(`${task.job}/${task.task}`),
+  text: (task) => printable(task.path ?? `${task.job}/${task.task}`),
 };
 
 export const COLUMNS: readonly Column[] = [
-  { heading: "ALLOC", rank: 3, alignLeft: true, text: (task) => printable(task.allocationId.slice(0, 8)) },
+  {
+    heading: "ALLOC",
+    rank: 3,
+    alignLeft: true,
+    isForTasks: true,
+    text: (task) => printable(task.allocationId?.slice(0, 8) ?? ""),
+  },
   NAME,
-  { heading: "STATE", rank: 11, alignLeft: true, text: (task) => printable(task.state) },
+  { heading: "STATE", rank: 11, alignLeft: true, isForTasks: true, text: (task) => printable(task.state ?? "") },
   { heading: "CPU%", rank: 0, sortKey: "cpu", text: ({ rates }) => percent(rates.cpuPercent) },
   { heading: "", rank: 8, isBar: true, text: ({ rates }) => bar((rates.cpuPercent ?? 0) / 100) },
   {
@@ -60,10 +71,10 @@ export const COLUMNS: readonly Column[] = [
         .join("/"),
   },
   { heading: "OOM", rank: 2, sortKey: "oom", text: (task) => String(task.oomKills), alarm: (task) => task.oomKills },
-  { heading: "RESTARTS", rank: 12, text: (task) => String(task.restarts) },
+  { heading: "RESTARTS", rank: 12, isForTasks: true, text: (task) => String(task.restarts) },
 ];
 
-const WEIGHTS: Readonly<Record<SortKey, (task: TaskReport) => number | undefined>> = {
+const WEIGHTS: Readonly<Record<SortKey, (task: Row) => number | undefined>> = {
   cpu: ({ rates }) => rates.cpuPercent,
   memory: memoryOf,
   throttle: ({ rates }) => rates.throttledPercent,
@@ -75,21 +86,21 @@ const WEIGHTS: Readonly<Record<SortKey, (task: TaskReport) => number | undefined
 };
 
 /** The heaviest first. Equals keep one order, so that rows do not jump. */
-export function sortTasks(tasks: readonly TaskReport[], key: SortKey): TaskReport[] {
-  const weigh = (task: TaskReport): number => WEIGHTS[key](task) ?? -1;
-  const label = (task: TaskReport): string => `${task.job}\0${task.task}\0${task.allocationId}`;
+export function sortTasks(tasks: readonly Row[], key: SortKey): Row[] {
+  const weigh = (task: Row): number => WEIGHTS[key](task) ?? -1;
+  const label = (task: Row): string => task.path ?? `${task.job}\0${task.task}\0${task.allocationId}`;
   return tasks.toSorted((one, other) => weigh(other) - weigh(one) || (label(one) < label(other) ? -1 : 1));
 }
 
-export function memoryOf({ stats }: TaskReport): number | undefined {
+export function memoryOf({ stats }: Row): number | undefined {
   return stats.memory?.usageBytes ?? stats.memory?.anonBytes;
 }
 
-function memoryShare(task: TaskReport): number {
+function memoryShare(task: Row): number {
   return task.memoryLimitBytes ? (memoryOf(task) ?? 0) / task.memoryLimitBytes : 0;
 }
 
-function stallsOf({ stats: { pressure } }: TaskReport): (number | undefined)[] {
+function stallsOf({ stats: { pressure } }: Row): (number | undefined)[] {
   return [pressure?.cpu, pressure?.memory, pressure?.io].map((one) => one?.some.avg10);
 }
 

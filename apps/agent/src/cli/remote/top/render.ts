@@ -1,7 +1,6 @@
 import stringWidth from "string-width";
-import type { TaskReport } from "../../../wire/task-report.ts";
 import { paint, printable } from "../../shared/terminal.ts";
-import { bytes, COLUMNS, type Column, memoryOf, NAME, sortTasks } from "./columns.ts";
+import { bytes, COLUMNS, type Column, memoryOf, NAME, type Row, sortTasks } from "./columns.ts";
 import { SORT_KEYS, type SortKey } from "./sort-keys.ts";
 
 export interface View {
@@ -23,25 +22,31 @@ const NAME_CELLS = { least: 8, comfortable: 20 } as const;
 
 type Layout = ReadonlyMap<Column, number>;
 
+const areCgroups = (rows: readonly Row[]): boolean => rows[0]?.path !== undefined;
+const columnsFor = (rows: readonly Row[]): Column[] =>
+  COLUMNS.filter((column) => !(column.isForTasks && areCgroups(rows)));
+const headingOf = (column: Column, rows: readonly Row[]): string =>
+  column === NAME && areCgroups(rows) ? "CGROUP" : column.heading;
+
 /** Every column but the bars, at any width. */
-export function renderPlain(tasks: readonly TaskReport[], sortKey: SortKey): string {
+export function renderPlain(tasks: readonly Row[], sortKey: SortKey): string {
   const layout = measure(
-    COLUMNS.filter((column) => !column.isBar),
+    columnsFor(tasks).filter((column) => !column.isBar),
     tasks,
   );
   const lines = [
-    line(layout, (column) => column.heading.replaceAll(" ", "_")),
+    line(layout, (column) => headingOf(column, tasks).replaceAll(" ", "_")),
     ...sortTasks(tasks, sortKey).map((task) => line(layout, (column) => column.text(task))),
   ];
   return lines.map((text) => `${text.trimEnd()}\n`).join("");
 }
 
 /** Exactly `view.rows` lines, none wider than `view.columns`. */
-export function renderScreen(tasks: readonly TaskReport[], view: View): string[] {
+export function renderScreen(tasks: readonly Row[], view: View): string[] {
   const sorted = sortTasks(tasks, view.sortKey);
   const room = Math.max(0, view.rows - FRAME_ROWS);
   const shown = (view.reversed ? sorted.reverse() : sorted).slice(view.skipped, view.skipped + room);
-  const layout = narrow(measure(COLUMNS, shown), view);
+  const layout = narrow(measure(columnsFor(tasks), shown), view);
   const body = shown.map((task) =>
     line(
       layout,
@@ -52,7 +57,7 @@ export function renderScreen(tasks: readonly TaskReport[], view: View): string[]
   if (tasks.length === 0) body.push(clip("No tasks are running.", view.columns));
   const headings = line(
     layout,
-    (column) => column.heading,
+    (column) => headingOf(column, tasks),
     (column, cell) => paint(column.sortKey === view.sortKey ? "inverse" : "bold", cell),
   );
   const range = shown.length < tasks.length ? `, rows ${view.skipped + 1}-${view.skipped + shown.length}` : "";
@@ -63,10 +68,12 @@ export function renderScreen(tasks: readonly TaskReport[], view: View): string[]
   return [summary, headings, ...body, ...padding, paint("dim", keyHelp(view.columns))].slice(0, view.rows);
 }
 
-function summarize(tasks: readonly TaskReport[]): string {
-  const cpu = tasks.reduce((sum, task) => sum + (task.rates.cpuPercent ?? 0), 0);
-  const memory = tasks.reduce((sum, task) => sum + (memoryOf(task) ?? 0), 0);
-  return `${tasks.length} ${tasks.length === 1 ? "task" : "tasks"}, CPU ${cpu.toFixed(0)}%, memory ${bytes(memory)}`;
+function summarize(tasks: readonly Row[]): string {
+  // The first cgroup's figures include all the others'.
+  const [counted, noun] = areCgroups(tasks) ? [tasks.slice(0, 1), "cgroup"] : [tasks, "task"];
+  const cpu = counted.reduce((sum, task) => sum + (task.rates.cpuPercent ?? 0), 0);
+  const memory = counted.reduce((sum, task) => sum + (memoryOf(task) ?? 0), 0);
+  return `${tasks.length} ${noun}${tasks.length === 1 ? "" : "s"}, CPU ${cpu.toFixed(0)}%, memory ${bytes(memory)}`;
 }
 
 function keyHelp(cells: number): string {
@@ -76,7 +83,7 @@ function keyHelp(cells: number): string {
     : clip(`q quit  r reverse  sort: ${SORT_KEYS.map((key) => key[0]).join(" ")}`, cells);
 }
 
-function measure(columns: readonly Column[], tasks: readonly TaskReport[]): Layout {
+function measure(columns: readonly Column[], tasks: readonly Row[]): Layout {
   const widthOf = (column: Column): number =>
     tasks.reduce(
       (widest, task) => Math.max(widest, stringWidth(column.text(task))),

@@ -6,7 +6,7 @@ import { CommandFailure } from "../../shared/failure.ts";
 import { ApiClient, unlessAbsent } from "../api-client.ts";
 import { printJson } from "../print.ts";
 import type { ConnectionOptions } from "../settings.ts";
-import { sortTasks } from "./columns.ts";
+import { type Row, sortTasks } from "./columns.ts";
 import { FRAME_ROWS, renderPlain, renderScreen } from "./render.ts";
 import { SORT_KEYS, type SortKey } from "./sort-keys.ts";
 
@@ -14,6 +14,7 @@ export interface TopOptions extends ConnectionOptions {
   readonly sort: SortKey;
   /** Seconds. */
   readonly interval: number;
+  readonly cgroup?: string;
   readonly once?: boolean;
   readonly json?: boolean;
 }
@@ -21,13 +22,20 @@ export interface TopOptions extends ConnectionOptions {
 /** The alternate screen, with no cursor and no wrapping. */
 const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l", leave: "\x1b[?7h\x1b[?25h\x1b[?1049l" } as const;
 
-export async function showTop(job: string | undefined, options: TopOptions): Promise<void> {
+function readerOfTasks(job: string | undefined, options: TopOptions): () => Promise<Row[]> {
   const api = new ApiClient(options);
-  const read = async (): Promise<TaskReport[]> => {
+  return async () => {
     const tasks = await unlessAbsent(api.get<TaskReport[]>("cgwarden/tasks"));
     if (!tasks) throw new CommandFailure("top needs the address of a cgwarden agent, and this is not one.");
     return tasks.filter((task) => task.state !== "dead" && task.job.startsWith(job ?? ""));
   };
+}
+
+export async function showTop(job: string | undefined, options: TopOptions): Promise<void> {
+  const { cgroup } = options;
+  if (cgroup !== undefined && job !== undefined) throw new CommandFailure("top takes a job or --cgroup, not both.");
+  const read =
+    cgroup === undefined ? readerOfTasks(job, options) : await (await import("./cgroups.ts")).readerOfCgroups(cgroup);
   const tasks = await read();
   if (options.json) return printJson(sortTasks(tasks, options.sort));
   if (options.once || !process.stdout.isTTY || !process.stdin.isTTY || process.env.TERM === "dumb") {
@@ -46,13 +54,13 @@ export async function showTop(job: string | undefined, options: TopOptions): Pro
 
 /** Holds the terminal until the process ends. */
 class Screen {
-  #tasks: readonly TaskReport[];
+  #tasks: readonly Row[];
   #sortKey: SortKey;
   #reversed = false;
   #skipped = 0;
   #problem: string | undefined;
 
-  constructor(tasks: readonly TaskReport[], sortKey: SortKey) {
+  constructor(tasks: readonly Row[], sortKey: SortKey) {
     this.#tasks = tasks;
     this.#sortKey = sortKey;
     process.on("exit", () => process.stdout.write(SCREEN.leave));
@@ -63,7 +71,7 @@ class Screen {
     this.#draw();
   }
 
-  update(tasks: readonly TaskReport[]): void {
+  update(tasks: readonly Row[]): void {
     this.#tasks = tasks;
     this.#problem = undefined;
     this.#draw();

@@ -7,6 +7,7 @@ import {
   allPorts,
 } from "../../../model/allocation.ts";
 import { mhzPerCore, type NodeResources } from "../../../model/local-node.ts";
+import { numaAffinity } from "../../../model/numa.ts";
 import { groupOf } from "../../../model/placed-task.ts";
 
 /** What one allocation takes from the node. */
@@ -14,6 +15,8 @@ export interface Demand {
   readonly cpuMHz: number;
   readonly memoryMB: number;
   readonly cores: number;
+  /** The most that one task needs on a single NUMA node. */
+  readonly coresOnOneNode?: number;
   /** 1 if a task runs on the shared cores. */
   readonly sharers: number;
   readonly ports: readonly number[];
@@ -48,6 +51,9 @@ export function groupDemand(group: TaskGroup, node: NodeResources): Demand {
     cpuMHz: peak(group, (task) => cpuOf(task, node)),
     memoryMB: peak(group, (task) => task.Resources.MemoryMB),
     cores: peak(group, (task) => task.Resources.Cores),
+    coresOnOneNode: Math.max(
+      ...group.Tasks.map((task) => (numaAffinity(task) === "require" ? task.Resources.Cores : 0)),
+    ),
     sharers: group.Tasks.some((task) => !task.Resources.Cores) ? 1 : 0,
     ports: portsOf(group, "ReservedPorts").flatMap((port) => (port.IgnoreCollision ? [] : [port.Value])),
   };

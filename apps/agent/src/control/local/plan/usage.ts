@@ -1,10 +1,13 @@
 import type { NodeResources } from "../../../model/local-node.ts";
+import { freeByNode } from "../../../model/numa.ts";
 import { type Demand, NO_DEMAND } from "./demand.ts";
 
 /** What other users of the same cgroup parent have. */
 export interface ForeignCores {
   readonly reserved: number;
   readonly sharing: boolean;
+  /** The cores that anybody has reserved in the tree, our own tasks included. */
+  readonly taken?: readonly number[];
 }
 
 export interface Capacity {
@@ -54,7 +57,7 @@ export class Usage {
   /** Why `demand` does not fit. If it takes the place of `present`, only what grows has to. */
   shortage(demand: Demand, capacity: Capacity, present: Demand = NO_DEMAND): Shortage | undefined {
     const { resources } = capacity;
-    const cores = this.#coreShortage(demand, capacity, present);
+    const cores = this.#coreShortage(demand, capacity, present) ?? numaShortage(demand, capacity, present);
     if (cores) return { dimension: "cores", reason: cores };
     for (const [dimension, field, unit] of AMOUNTS) {
       const total = resources[field] - resources.reserved[field];
@@ -89,3 +92,17 @@ const AMOUNTS = [
   ["cpu", "cpuMHz", "MHz of CPU"],
   ["memory", "memoryMB", "MiB of memory"],
 ] as const;
+
+function numaShortage(
+  { coresOnOneNode = 0 }: Demand,
+  { resources, foreign }: Capacity,
+  present: Demand,
+): string | undefined {
+  if (coresOnOneNode <= (present.coresOnOneNode ?? 0) || !resources.numaNodes) return undefined;
+  const most = (taken: readonly number[]): number =>
+    freeByNode(resources.numaNodes ?? [], taken).at(-1)?.cores.length ?? 0;
+  const free = Math.min(most([]), most(foreign.taken ?? []) + present.cores);
+  return coresOnOneNode > free
+    ? `it needs ${coresOnOneNode} cores on one NUMA node, and none has more than ${free} free`
+    : undefined;
+}

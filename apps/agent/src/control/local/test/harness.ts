@@ -1,5 +1,5 @@
 import { createVirtualClock } from "@cgwarden/fake-fs";
-import { loadJob } from "@cgwarden/jobspec";
+import { acceptJob, parseJob } from "@cgwarden/jobspec";
 import { type Allocation, type AllocationState, isTerminal } from "../../../model/allocation.ts";
 import type { LocalNode, NodeResources } from "../../../model/local-node.ts";
 import type { NodeRunner } from "../../../ports/node-runner.ts";
@@ -36,7 +36,8 @@ export function job({
   group = "",
   config = "",
 } = {}) {
-  return loadJob(`job "${id}" {
+  return acceptJob(
+    parseJob(`job "${id}" {
     type = "${type}"
     ${top}
     group "g" {
@@ -55,7 +56,9 @@ export function job({
         }
       }
     }
-  }`);
+  }`),
+    { features: { drivers: ["raw_exec", "exec"], blocks: ["task.template", "resources.numa"] } },
+  );
 }
 
 /** A runner whose allocations do only what a test says. */

@@ -141,6 +141,21 @@ test("cores that a stranger holds in the tree are not counted on until it lets g
   expect(h.running()).toHaveLength(1);
 });
 
+test("a task that requires one NUMA node waits until one has its cores free", async () => {
+  const reserved = new Map([["other.t", [0, 4]]]);
+  const all = [0, 1, 2, 3, 4, 5, 6, 7];
+  const numaNodes = [0, 1].map((node) => ({ node, cores: all.slice(4 * node, 4 * node + 4) }));
+  const h = await harness({
+    node: testNode({ totalCores: 8, reservableCores: all, numaNodes }),
+    cgroups: { cores: async () => ({ all, shared: [], reserved }), list: async () => [...reserved.keys()] },
+  });
+  await h.scheduler.register(job({ cpu: 'cores = 4\nnuma { affinity = "require" }' }));
+  expect(h.scheduler.progress(ref())?.blocked[0]).toMatch(/4 cores on one NUMA node, and none has more than 3 free/);
+  reserved.set("other.t", [0, 1]);
+  await h.clock.advance(2000);
+  expect(h.running()).toHaveLength(1);
+});
+
 test("scaling adds and removes the highest slots, and restarts nothing", async () => {
   const h = await harness();
   await h.scheduler.register(job({ count: 2 }));

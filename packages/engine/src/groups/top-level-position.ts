@@ -11,24 +11,31 @@ import {
 import { isSubset, reservesCores, sameSet } from "@cgwarden/core/util";
 import type { CoreLedger } from "../cores/ledger.ts";
 import { applyCores, decideCores, ownMems, refuseSharingNothing } from "../cores/placement.ts";
-import type { Devices } from "../tree/dialect.ts";
+import type { Protection } from "../tree/dialect.ts";
 import type { Location } from "../tree/layout.ts";
 import type { Tree } from "../tree/tree.ts";
 import { type Built, buildGroup, giveMems, holdDirectory } from "./build.ts";
+import { checkCeiling } from "./ceiling.ts";
+import { makeFlatCpuset } from "./container-parent.ts";
 import { plusEarlier } from "./earlier-totals.ts";
 import { GroupEvents } from "./events.ts";
 import { gatherStrays } from "./find.ts";
+import type { Position } from "./position.ts";
 import { completeMove, prepareArrival } from "./relocate.ts";
+import { giveBack } from "./stop.ts";
 
-/** A held group's place in the tree: its directories, its lock and its cores, any of which may change while it lives. */
-export class Tenancy {
+const NEVER = (): boolean => false;
+
+/** A group's directories, its lock and its cores, any of which may change while it lives. */
+export class TopLevelPosition implements Position {
   location: Location;
-  /** What it had counted in directories that it has left. */
-  carried: Stats | undefined;
-  /** Whether it may have a marker to remove when it goes. */
-  wasReplaced = false;
+  earlierTotals: Stats | undefined;
+  hasChildren = NEVER;
   readonly events: GroupEvents;
   readonly #tree: Tree;
+  readonly #repairTree: () => Promise<void>;
+  /** Whether it may have a marker, or a runtime's directories, to remove when it goes. */
+  #mayHaveLeftovers = false;
   #release: Release;
   /** The cores that it was last given, to return to after drift. */
   #cores: CpuSet | undefined;
@@ -36,12 +43,45 @@ export class Tenancy {
   /** A move that failed after the new directory had become the group's. */
   #unfinishedMove: { readonly from: Location; readonly to: Location } | undefined;
 
-  constructor(tree: Tree, { location, release, cores }: Built) {
+  /** `repairTree` is called under the tree's lock. */
+  constructor(tree: Tree, { location, release, cores }: Built, repairTree: () => Promise<void>) {
+    this.#repairTree = repairTree;
     this.location = location;
     this.events = new GroupEvents(tree.dialect, () => this.location);
     this.#tree = tree;
     this.#release = release;
     this.#cores = cores;
+  }
+
+  get protections(): readonly Protection[] {
+    return this.#tree.dialect.protections;
+  }
+
+  check(limits: Limits): void {
+    checkCeiling(limits, this.#tree.budget, "the budget");
+  }
+
+  async containerParent(): Promise<string | undefined> {
+    const tree = this.#tree;
+    const path = tree.dialect.runtimePath(this.location);
+    this.#mayHaveLeftovers ||= path !== undefined;
+    if (path !== undefined && tree.layout.pooled) await tree.locked(() => makeFlatCpuset(tree, this.location.name));
+    return path;
+  }
+
+  planRemoval(applied: Limits | undefined, ended: () => void): () => Promise<void> | undefined {
+    const { location } = this;
+    const tree = this.#tree;
+    const inUse = this.protections.filter(({ limit }) => !applied || applied.memory?.[limit]);
+    const isPlain =
+      location.place === tree.layout.defaultPlace && applied && !applied.cpuset && !this.#mayHaveLeftovers;
+    if (isPlain && inUse.length === 0) return () => void ended();
+    const carried = inUse.map((protection) => [protection, protection.of(location)] as const);
+    return () =>
+      tree.locked(() => {
+        giveBack(tree, location, carried);
+        ended();
+      });
   }
 
   release(): void {
@@ -57,7 +97,6 @@ export class Tenancy {
     return { cores: formatCpuSet(this.#reserved(ledger)) || 0, cpuset: { cpus, mems } };
   }
 
-  /** How the group's cores differ from those that `limits` names. Takes no lock. */
   coreDrift(limits: Limits): Drift[] {
     const { ledger } = this.#tree;
     if (!ledger) return [];
@@ -67,7 +106,9 @@ export class Tenancy {
       const found = this.#reserved(ledger);
       const known = this.#cores?.length === cores ? this.#cores : undefined;
       const list = typeof cores === "string" ? parseCpuSet(cores) : known;
-      const isMisplaced = this.location.place === "reserve" && !reservesCores(limits);
+      const numa = ledger.coresOfNode(limits.numaNode);
+      const isMisplaced =
+        (this.location.place === "reserve" && !reservesCores(limits)) || (numa && !isSubset(found, numa.cores));
       if (isMisplaced || !(list ? sameSet(found, list) : found.length === cores)) {
         drift.push({ limit: "cores", found: formatCpuSet(found) || "0", restored: String(cores) });
       }
@@ -83,8 +124,7 @@ export class Tenancy {
     return drift;
   }
 
-  /** Gives the group the cores that `limits` names, moving it if need be. */
-  async place(limits: Limits, knownDevices: Devices | undefined): Promise<void> {
+  async place(limits: Limits, applied: Limits): Promise<void> {
     const tree = this.#tree;
     const { ledger } = tree;
     if (this.#unfinishedMove) await this.finishMove();
@@ -96,13 +136,16 @@ export class Tenancy {
     }
     await tree.locked(async () => {
       const from = this.location;
-      this.wasReplaced = true;
+      this.#mayHaveLeftovers = true;
       const choice = decideCores(tree, ledger, { name: from.name, limits, location: from, preferred: this.#cores });
       if (choice.place === from.place) applyCores(tree, ledger, from, choice.state);
-      else {
-        const arrival = await prepareArrival(tree, ledger, from, choice, knownDevices);
+      else if (this.hasChildren()) {
+        const reason = "its child groups cannot follow it between shared and reserved cores; make a new group";
+        throw new UnsupportedLimitError([{ limit: "cores", reason }]);
+      } else {
+        const arrival = await prepareArrival(tree, ledger, from, choice, applied);
         this.events.flush();
-        if (!tree.layout.pooled) this.carried = plusEarlier(tree.dialect.stats(from), this.carried);
+        if (!tree.layout.pooled) this.earlierTotals = plusEarlier(tree.dialect.stats(from), this.earlierTotals);
         await this.#move(from, arrival.location, arrival.release);
       }
       this.#cores = choice.state.reserved.get(from.name);
@@ -151,12 +194,11 @@ export class Tenancy {
     });
   }
 
-  /** Brings back the directories that are gone, and the processes that were taken out of some of them. */
-  rebuild(limits: Limits, prepareTree: () => Promise<void>): Promise<void> {
+  rebuild(limits: Limits): Promise<void> {
     const tree = this.#tree;
     const { fs, ledger } = tree;
     return tree.locked(async () => {
-      await prepareTree();
+      await this.#repairTree();
       const { name, directories, placed } = this.location;
       const missing = directories.filter((directory) => !fs.exists(directory));
       if (missing.length === directories.length) {
@@ -165,7 +207,7 @@ export class Tenancy {
         this.location = built.location;
         this.#release = built.release;
         this.#cores = built.cores;
-        this.carried = undefined;
+        this.earlierTotals = undefined;
       } else {
         for (const directory of missing) fs.create(directory);
         if (missing.includes(directories[0] as string)) {

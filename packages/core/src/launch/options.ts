@@ -1,11 +1,16 @@
 import type { Duplex, Readable, Writable } from "node:stream";
-import type { Membership } from "@cgwarden/core";
+import type { Membership } from "../backend.ts";
+
+export type Launch = (argv: readonly string[], options?: LaunchOptions) => Promise<Child>;
 
 export interface LaunchOptions {
   /** The program's first instruction runs inside it. */
   readonly cgroup?: { readonly membership: Membership } | undefined;
   /** `name`, `uid`, `name:group` or `uid:gid`, or the ids themselves. The default is this process's user. */
   readonly user?: string | UserIds | undefined;
+  /** As in `child_process`, in place of `user`. With `uid` alone, the group is that account's, never this process's. */
+  readonly uid?: number | undefined;
+  readonly gid?: number | undefined;
   /** The whole environment. The default is `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** As the program sees it. The default is this process's, or `/` under `root` or `join`. */
@@ -20,10 +25,16 @@ export interface LaunchOptions {
   readonly rlimits?: Readonly<Partial<Record<RlimitName, Rlimit>>> | undefined;
   /** New namespaces. With `pid` the program is process 1, and so gets only the signals that it handles, and SIGKILL. */
   readonly namespaces?: readonly Namespace[] | undefined;
+  /** Needs a new `uts` namespace. */
+  readonly hostname?: string | undefined;
+  /** Needs a new `pid` namespace. Process 1 is then an init that reaps orphans, passes signals on and ends with the program. */
+  readonly init?: boolean | undefined;
   /** A root of its own, in a new mount namespace. */
   readonly root?: Root | undefined;
   /** Enters namespaces of a running process. With `mount` comes its root. */
   readonly join?: { readonly pid: number; readonly namespaces: readonly Namespace[] } | undefined;
+  /** Enters namespaces by their files, such as `{ network: "/run/netns/blue" }`. */
+  readonly joinFiles?: Readonly<Partial<Record<"network" | "uts" | "ipc", string>>> | undefined;
   /** All that the program may ever hold, such as `net_bind_service`, or `all`. It holds them as any user. */
   readonly capabilities?: readonly string[] | undefined;
   /**
@@ -33,6 +44,14 @@ export interface LaunchOptions {
   readonly confineTracing?: boolean | undefined;
   /** Makes set-user-ID bits and file capabilities void. */
   readonly noNewPrivileges?: boolean | undefined;
+  /** Filters the system calls of the program and all that it starts. It implies `noNewPrivileges`. */
+  readonly seccomp?: Seccomp | undefined;
+  /** Sends `killSignal` when it aborts. If it has already, nothing is started. */
+  readonly signal?: AbortSignal | undefined;
+  /** Sends `killSignal` after this many milliseconds. */
+  readonly timeout?: number | undefined;
+  /** The default is SIGTERM, or SIGKILL for a program that is process 1 and so would not get that. */
+  readonly killSignal?: NodeJS.Signals | number | undefined;
   /** Appended to an existing file just before the program runs: proof of the start, should this process die during it. */
   readonly receipt?: { readonly path: string; readonly text: string } | undefined;
 }
@@ -61,7 +80,14 @@ export interface Rlimit {
   readonly hard: number | "max";
 }
 
-export type Namespace = "pid" | "ipc" | "mount";
+/** A new `network` has only loopback, which is up. */
+export type Namespace = "pid" | "ipc" | "mount" | "network" | "uts";
+
+/** System calls by name: all but `allow` are refused, or only `deny`. A name that this architecture lacks is no error. */
+export type Seccomp = ({ readonly allow: readonly string[] } | { readonly deny: readonly string[] }) & {
+  /** What a refused call gets. The default is EPERM. */
+  readonly action?: "EPERM" | "ENOSYS" | "kill" | undefined;
+};
 
 /** A number is a descriptor of this process, which must stay open until `launch` has settled. */
 export type Stdio = "ignore" | "inherit" | "pipe" | number;
@@ -109,7 +135,7 @@ export interface Exit {
 }
 
 export interface Child {
-  /** Also the id of its session and process group. */
+  /** Also the id of its session and process group. With `init`, it is the init's. */
   readonly pid: number;
   /** It never rejects. */
   readonly exited: Promise<Exit>;
