@@ -1,5 +1,5 @@
 import { migrateCgroups, openCgroups } from "@cgwarden/cgroups";
-import { type CgroupBackend, type Clock, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
+import { type CgroupBackend, type Clock, KernelError, type KernelPorts, parseCpuSet, sleep } from "@cgwarden/core";
 import type { FakeClient } from "@cgwarden/fake-fs";
 import { openLocal } from "../../src/control/local/control-plane.ts";
 import { testNode } from "../../src/control/local/test/harness.ts";
@@ -89,7 +89,11 @@ export class Agent {
     const { parts } = this;
     this.parts = undefined;
     await parts?.close();
-    await parts?.cgroups.close();
+    // An injected errno may hit the tidying of the folders, which comes after all is let go.
+    await parts?.cgroups.close().catch((error) => {
+      if (!(error instanceof KernelError)) throw error;
+      this.#world.note(`the agent exits with: ${error.message}`);
+    });
   }
 
   async #assemble(cgroups: CgroupBackend, cores: string): Promise<Parts> {
