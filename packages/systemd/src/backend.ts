@@ -14,6 +14,8 @@ const DEFAULT_PARENT = "cgwarden.slice";
 const SUFFIX = "-groups.scope";
 /** A process is in one cgroup, so its moves take turns. */
 const moves = new Serial();
+/** By pid, the scope that has a process's groups. A child that was merely born in one may leave it. */
+const scopesInUse = new Map<number, string>();
 
 function scopeOf(parent: string): Scope {
   const name = typeof parent === "string" ? parent.replace(/\.slice$/, "") : "";
@@ -29,7 +31,7 @@ export function backendOver(connect: (uid: number) => Promise<Manager>): Backend
     const entered = upTo(scope.unit, own);
     if (entered !== undefined) return entered;
     // systemd would end the first scope as soon as it was empty.
-    if (own.endsWith(`${SUFFIX}/cgwarden.scope`))
+    if (own.startsWith(`${scopesInUse.get(ports.processes.ownPid)}/`))
       throw new InvalidInputError(
         "cgroup parent",
         scope.slice,
@@ -63,7 +65,9 @@ export function backendOver(connect: (uid: number) => Promise<Manager>): Backend
         throw new UnfitHostError("no-mount", "systemd delegates safely only on cgroup v2", remedy);
       }
       return moves.run(async () => {
-        const ownDirectory = unified.mountPoint + (await enter(scope, ports, unified.mountPoint));
+        const path = await enter(scope, ports, unified.mountPoint);
+        scopesInUse.set(ports.processes.ownPid, path);
+        const ownDirectory = unified.mountPoint + path;
         const backend = await cg2.open({
           ...options,
           parent: "./groups.slice",
