@@ -14,6 +14,7 @@ const HOSTS = [
     { layout },
   ]),
   ["Linux 4.19", { layout: "v1", version: "4.19" }],
+  ["Linux 5.10", { layout: "v1", version: "5.10" }],
   ["sparse cores", { layout: "v1", cpus: "1,4-5,9", memoryNodes: "0,2" }],
   ["no swap accounting", { layout: "v1", swapAccounting: false }],
   [

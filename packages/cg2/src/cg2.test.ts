@@ -95,7 +95,14 @@ test("what an old kernel cannot tell is absent, not 0", async () => {
   const { cgroups } = await open({ version: "5.10", pressure: false, swapAccounting: false });
   const stats = await (await cgroups.create("a")).stats();
   expect(Object.keys(stats)).toEqual(["cpu", "memory", "pids", "io"]);
-  expect(Object.keys(stats.memory)).toEqual(["usageBytes", "anonBytes", "fileBytes", "oomKills"]);
+  expect(Object.keys(stats.memory)).toEqual([
+    "usageBytes",
+    "workingSetBytes",
+    "anonBytes",
+    "fileBytes",
+    "oomKills",
+    "events",
+  ]);
 });
 
 test("a group that vanishes between open and read is reported gone", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { cgroupRoot, cgroupVersion, waitFor } from "@cgwarden/vm/guest";
+import { cgroupRoot, cgroupVersion, kernel, waitFor } from "@cgwarden/vm/guest";
 import { launch } from "../src/index.ts";
 import { makeCgroup, read, shell } from "./support.ts";
 
@@ -60,7 +60,8 @@ export function cgroupCases(): void {
     assert.equal((await waiting).output, "thawed");
   });
 
-  if (cgroupVersion === 2) {
+  // `cgroup.kill` came in Linux 5.14.
+  if (cgroupVersion === 2 && kernel !== "5.10") {
     test("a cgroup that has been killed takes new programs", async () => {
       const cgroup = makeCgroup();
       for (let round = 0; round < 3; round++) {
@@ -70,7 +71,9 @@ export function cgroupCases(): void {
         assert.equal((await shell("echo again", { cgroup })).output, "again");
       }
     });
+  }
 
+  if (cgroupVersion === 2) {
     test("a cgroup that cannot hold processes is an error that names it", async () => {
       const cgroup = makeCgroup();
       writeFileSync(cgroup.file("cgroup.subtree_control"), "+memory");

@@ -1,6 +1,6 @@
 import { type CpuSet, formatCpuSet, parseCpuSet } from "@cgwarden/core";
 import { errnoOf, sameSet, union } from "@cgwarden/core/util";
-import type { Cgroupfs } from "../kernel/cgroupfs.ts";
+import { type Cgroupfs, isGone } from "../kernel/cgroupfs.ts";
 import type { CpusetFiles } from "../tree/dialect.ts";
 import type { Layout } from "../tree/layout.ts";
 import { type CoreState, type NumaNode, sharedCores } from "./choose.ts";
@@ -107,12 +107,25 @@ export class CoreLedger {
 
   /** `write`, for a planned set: owners remove their groups without the tree's lock, so any may be gone by now. */
   resize(directory: string, cores: CpuSet): void {
-    if ([this.parent, this.#layout.share, this.#layout.reserve].includes(directory)) this.write(directory, cores);
-    else this.#fs.writeIfPresent(`${directory}/${this.files.cpus}`, formatCpuSet(cores));
+    try {
+      this.write(directory, cores);
+    } catch (error) {
+      if (!isGone(error) || [this.parent, this.#layout.share, this.#layout.reserve].includes(directory)) throw error;
+    }
   }
 
   write(directory: string, cores: CpuSet): void {
-    this.#fs.write(`${directory}/${this.files.cpus}`, formatCpuSet(cores));
+    const fs = this.#fs;
+    const { cpus, mems, effectiveMems } = this.files;
+    try {
+      fs.write(`${directory}/${cpus}`, formatCpuSet(cores));
+    } catch (error) {
+      // Before Linux 5.17, a v2 cpuset that inherits its memory nodes takes no change while a child has its own.
+      if (errnoOf(error) !== "EBUSY" || fs.read(`${directory}/${mems}`) !== "") throw error;
+      if (!fs.children(directory).some((child) => fs.readIfPresent(`${directory}/${child}/${mems}`))) throw error;
+      fs.write(`${directory}/${mems}`, fs.read(`${directory}/${effectiveMems}`));
+      fs.write(`${directory}/${cpus}`, formatCpuSet(cores));
+    }
   }
 
   /** A group's cpuset with those that its processes made below it, which must follow or the kernel refuses. */
