@@ -458,9 +458,6 @@ importers:
       '@cgwarden/config':
         specifier: workspace:^
         version: link:../../tools/config
-      '@cgwarden/linux':
-        specifier: workspace:^
-        version: link:../linux
       '@cgwarden/vm':
         specifier: workspace:^
         version: link:../../tools/vm

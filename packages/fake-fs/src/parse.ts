@@ -50,7 +50,7 @@ export function parseBytes(text: string, unlimited: "max" | "-1"): bigint {
 }
 
 /** A list of ids below `size`, with the forms `N` (the last id), `all` and `0-7:2/4` (two of every four). */
-export function parseIdList(text: string, size: number): CpuSet {
+export function parseIdList(text: string, size: number, knowsWords = true): CpuSet {
   const ids = new Set<number>();
   const number = (digits: string): number => {
     const value = digits === "N" ? size - 1 : Number(digits);
@@ -59,7 +59,7 @@ export function parseIdList(text: string, size: number): CpuSet {
   for (const region of text.trim().split(/[\s,]+/)) {
     if (region === "") continue;
     const match = /^(\d+|N)(?:-(\d+|N)(?::(\d+|N)\/(\d+|N))?)?$/.exec(region.replace(/^all/i, "0-N"));
-    if (!match?.[1]) fail("EINVAL");
+    if (!match?.[1] || (!knowsWords && /[a-z]/i.test(region))) fail("EINVAL");
     const first = number(match[1]);
     const last = number(match[2] ?? match[1]);
     const used = number(match[3] ?? "1");

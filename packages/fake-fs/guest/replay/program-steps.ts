@@ -1,54 +1,30 @@
-import { compileDeviceRules, DeviceHook, LoadedProgram } from "@cgwarden/bpf";
-import { type BpfPort, parseDeviceRule } from "@cgwarden/core";
-import { type Scene, type Side, type Step, someCgroup } from "./steps.ts";
+import { compileDeviceRules } from "@cgwarden/bpf";
+import { parseDeviceRule } from "@cgwarden/core";
+import type { Operation, Step } from "./operations.ts";
+import type { Random } from "./random.ts";
 
 const POLICIES = [["a *:* rwm"], ["c 60:* rwm", "b *:* r"], ["c *:0 rw", "b 61:1 rwm"], ["a *:* rwm", "deny c 61:* w"]];
 const [OVERRIDE, MULTI, REPLACE] = [1, 2, 4];
-const [ATTACH, DETACH, DEVICE_HOOK] = [8, 9, 6];
+const [ATTACH, DETACH] = [8, 9];
+const NO_PROGRAM = POLICIES.length;
 
-export function loadPrograms(bpf: BpfPort): LoadedProgram[] {
-  return POLICIES.map((rules) =>
-    LoadedProgram.load(bpf, compileDeviceRules(rules.map((rule) => parseDeviceRule(rule))), "replay"),
-  );
-}
+export const LOAD_PROGRAMS: readonly Operation[] = POLICIES.map((rules, index) => {
+  const code = compileDeviceRules(rules.map((rule) => parseDeviceRule(rule)));
+  return ["load", index, Buffer.from(code).toString("hex")];
+});
 
-export function programStep(scene: Scene): Step {
-  const { random } = scene;
-  const path = someCgroup(scene);
-  if (random.chance(30)) {
-    const inherited = random.chance(50);
-    return {
-      label: `query the ${inherited ? "effective" : "attached"} programs of ${path}`,
-      run: ({ world, programs }) =>
-        new DeviceHook(world.ports.bpf, path)
-          .query({ inherited })
-          .map((id) => programs.findIndex((each) => each.id === id))
-          .join(),
-    };
-  }
-  const [program, replaced] = [random.below(POLICIES.length), random.below(POLICIES.length)];
-  const attaching = random.chance(65);
-  const flags = attaching
-    ? random.weighted([
-        [10, MULTI],
-        [5, MULTI | REPLACE],
-        [2, OVERRIDE],
-        [1, 0],
-        [1, REPLACE],
-        [1, MULTI | OVERRIDE],
-      ])
-    : 0;
-  const run = ({ world, programs }: Side): void => {
-    const { bpf } = world.ports;
-    const cgroup = bpf.openDirectory(path);
-    const old = flags & REPLACE ? (programs[replaced]?.descriptor ?? 0) : 0;
-    try {
-      const attr = Uint32Array.of(cgroup, programs[program]?.descriptor ?? 0, DEVICE_HOOK, flags, old);
-      bpf.call(attaching ? ATTACH : DETACH, new Uint8Array(attr.buffer));
-    } finally {
-      bpf.close(cgroup);
-    }
-  };
-  const what = attaching ? `attach (flags ${flags}, replacing ${replaced})` : "detach";
-  return { label: `${what} program ${program} at ${path}`, changes: true, run };
+export function programStep(random: Random, path: string): Step {
+  if (random.chance(30)) return { operation: ["query", path, random.below(2)] };
+  const program = random.below(POLICIES.length);
+  if (random.chance(35)) return { operation: ["bpf", DETACH, path, program, 0, NO_PROGRAM], changes: true };
+  const flags = random.weighted([
+    [10, MULTI],
+    [5, MULTI | REPLACE],
+    [2, OVERRIDE],
+    [1, 0],
+    [1, REPLACE],
+    [1, MULTI | OVERRIDE],
+  ]);
+  const replaced = flags & REPLACE ? random.below(POLICIES.length) : NO_PROGRAM;
+  return { operation: ["bpf", ATTACH, path, program, flags, replaced], changes: true };
 }

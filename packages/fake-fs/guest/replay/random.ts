@@ -22,6 +22,11 @@ export class Random {
   }
 
   weighted<T>(choices: readonly (readonly [weight: number, choice: T])[]): T {
-    return this.pick(choices.flatMap(([weight, choice]) => Array<T>(weight).fill(choice)));
+    let left = this.below(choices.reduce((sum, [weight]) => sum + weight, 0));
+    for (const [weight, choice] of choices) {
+      if (left < weight) return choice;
+      left -= weight;
+    }
+    throw new Error("there is nothing to choose from");
   }
 }

@@ -39,7 +39,9 @@ function claim(cgroup: Cgroup, kind: Kind, change: Partial<Claim>): void {
   const present = stateOf(cgroup)[kind];
   const wanted = { ...present, ...change };
   if (!hasV2Rules(cgroup) || !cgroup.machine.profile.since(5, 17)) {
-    for (const child of cgroup.children.values()) if (!fitsIn(stateOf(child)[kind], wanted)) fail("EBUSY");
+    const trial = { ...stateOf(cgroup), [kind]: wanted };
+    for (const child of cgroup.children.values())
+      if (!KINDS.every((each) => fitsIn(stateOf(child)[each], trial[each]))) fail("EBUSY");
   }
   if (parent && !hasV2Rules(cgroup) && !fitsIn(wanted, stateOf(parent)[kind])) fail("EACCES");
   if (present.ids.length > 0 && wanted.ids.length === 0 && cgroup.populated) fail("ENOSPC");
@@ -57,7 +59,7 @@ function requested(kind: Kind): ControlFile {
     write(cgroup, text) {
       if (!cgroup.parent) fail("EACCES");
       const size = kind === "cpus" ? (cgroup.machine.possibleCpus.at(-1) ?? 0) + 1 : MAX_NODES;
-      const ids = parseIdList(text, size);
+      const ids = parseIdList(text, size, cgroup.machine.profile.since(5, 14));
       if (!isSubset(ids, stateOf(cgroup.hierarchy.root)[kind].ids)) fail("EINVAL");
       if (!sameSet(ids, stateOf(cgroup)[kind].ids)) claim(cgroup, kind, { ids });
     },

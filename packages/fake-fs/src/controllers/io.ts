@@ -72,7 +72,9 @@ function throttle(key: Key): ControlFile {
     write(cgroup, text) {
       const [disk, rest] = parseDisk(cgroup, text);
       const value = scanUnsigned(rest) ?? fail("EINVAL");
-      setLimits(cgroup, disk, { [key]: least(value || U64_MAX, UNLIMITED[key]) });
+      // Old kernels keep the low 32 bits of a count of operations.
+      const cut = cgroup.machine.profile.since(6, 1) ? least : (wanted: bigint, most: bigint) => wanted & most;
+      setLimits(cgroup, disk, { [key]: cut(value || U64_MAX, UNLIMITED[key]) });
     },
   };
 }

@@ -17,6 +17,8 @@ export interface MemoryState {
   /** v1: memory plus swap. */
   memsw: bigint;
   swappiness: bigint;
+  /** v1 before Linux 5.11: whether its limits bind its descendants. */
+  isHierarchical: boolean;
   oomGroup: boolean;
   oomKillDisabled: boolean;
   peak: number;
@@ -25,7 +27,7 @@ export interface MemoryState {
   readonly oomListeners: Set<() => void>;
 }
 
-export const memoryOf: (cgroup: Cgroup) => MemoryState = defineState("memory", ({ parent }) => ({
+export const memoryOf: (cgroup: Cgroup) => MemoryState = defineState("memory", ({ parent, isV2, machine }) => ({
   max: UNLIMITED_BYTES,
   high: UNLIMITED_BYTES,
   low: 0n,
@@ -34,6 +36,7 @@ export const memoryOf: (cgroup: Cgroup) => MemoryState = defineState("memory", (
   swap: UNLIMITED_BYTES,
   memsw: UNLIMITED_BYTES,
   swappiness: parent ? memoryOf(parent).swappiness : 60n,
+  isHierarchical: parent ? memoryOf(parent).isHierarchical : isV2 || machine.profile.since(5, 11),
   oomGroup: false,
   oomKillDisabled: parent ? memoryOf(parent).oomKillDisabled : false,
   peak: 0,
@@ -133,7 +136,7 @@ export function charge(process: Process, counter: "anonBytes" | "cacheBytes", by
   const payer = process.governor("memory");
   if (counter === "cacheBytes") addUsage(payer, counter, bytes);
   else adjust(process, payer, counter, bytes);
-  const lineage = payer.lineage();
+  const lineage = payer.lineage().filter((each) => each === payer || !each.parent || memoryOf(each).isHierarchical);
   const refused = Math.max(0, ...lineage.map(excessBytes));
   for (const cgroup of lineage) {
     const memory = memoryOf(cgroup);

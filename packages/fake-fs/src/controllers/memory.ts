@@ -63,6 +63,14 @@ function readV1Stat(cgroup: Cgroup): string[] {
   });
 }
 
+function useHierarchy(cgroup: Cgroup, text: string): void {
+  const { parent, machine, children } = cgroup;
+  const value = parseUnsigned(text);
+  if (value === BigInt(memoryOf(cgroup).isHierarchical)) return;
+  if (machine.profile.since(5, 11) || value > 1n || (parent && memoryOf(parent).isHierarchical)) fail("EINVAL");
+  memoryOf(cgroup).isHierarchical = children.size > 0 ? fail("EBUSY") : value === 1n;
+}
+
 export const memory: Controller = {
   inherit: memoryOf,
   v1: {
@@ -93,12 +101,12 @@ export const memory: Controller = {
       write(cgroup, text) {
         const value = parseUnsigned(text);
         memoryOf(cgroup).swappiness =
-          value > (cgroup.machine.profile.since(5, 8) ? 200n : 100n) ? fail("EINVAL") : value;
+          value > (cgroup.machine.profile.since(5, 15) ? 200n : 100n) ? fail("EINVAL") : value;
       },
     },
     "memory.use_hierarchy": {
-      read: () => 1,
-      write: (_, text) => parseUnsigned(text) === 1n || fail("EINVAL"),
+      read: (cgroup) => Number(memoryOf(cgroup).isHierarchical),
+      write: useHierarchy,
     },
     "memory.oom_control": {
       read(cgroup) {
