@@ -60,6 +60,8 @@ async function checkAgent(): Promise<void> {
   });
 }
 
-await Promise.all([checkLibraries(), checkAgent()]);
+// Each has one guest at a time.
+if (process.env.CGWARDEN_VM_JOBS === "1") await checkLibraries().then(checkAgent);
+else await Promise.all([checkLibraries(), checkAgent()]);
 console.log(`${tally.passed} passed, ${tally.failed} failed`);
 process.exitCode = tally.failed === 0 ? 0 : 1;
