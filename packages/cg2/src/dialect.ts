@@ -147,7 +147,7 @@ export class V2Dialect implements Dialect {
         return (
           cpuExtrasRefusal(path, has, BURST_FILE) ??
           hugetlbRefusal(path, (size) => has(hugetlbFile(size))) ??
-          otherRefusal(path, has, this.#readerOf(this.layout.top))
+          otherRefusal(path, has, (controller) => this.#readerOf(this.layout.top)(controller))
         );
     }
   }

@@ -10,6 +10,7 @@ import {
   watchPressure,
   writeControlFile,
 } from "@cgwarden/linux";
+import { makeDirectory, removeDirectory } from "@cgwarden/linux/internal";
 
 const { O_RDONLY, O_WRONLY, O_DIRECTORY, W_OK } = fs.constants;
 // With O_CREAT, a missing control file would give a misleading EACCES. Node takes a number here; its types do not.
@@ -23,8 +24,8 @@ const files: FilePort = {
     new Promise((resolve, reject) =>
       fs.writeFile(path, text, EXISTING_ONLY, (error) => (error ? reject(error) : resolve())),
     ),
-  mkdir: (path) => void fs.mkdirSync(path, 0o755),
-  rmdir: (path) => fs.rmdirSync(path),
+  mkdir: makeDirectory,
+  rmdir: removeDirectory,
   rename: (from, to) => fs.renameSync(from, to),
   listDirectories(path) {
     // Most cgroups have no child, and a directory's link count says so without listing its many files.

@@ -5,12 +5,17 @@ import { errnoName } from "./syscall.ts";
 const O_RDONLY = 0;
 const O_WRONLY = 1;
 const O_CLOEXEC = 0o2000000;
+/** cgroupfs stops short of a file's end only where a page is full, so a read this short has it all. */
+const SHORT_BYTES = 2048;
 
 interface Libc {
   open(path: string, flags: number): number;
   read(descriptor: number, address: bigint, count: number): number;
   write(descriptor: number, text: string, count: number): number;
   close(descriptor: number): number;
+  mkdir(path: string, mode: number): number;
+  rmdir(path: string): number;
+  flock(descriptor: number, operation: number): number;
   readonly chunk: Buffer;
   readonly chunkAddress: bigint;
 }
@@ -27,6 +32,9 @@ function libc(): Libc {
       read: library.func("int read(int, void *, size_t)"),
       write: library.func("int write(int, const char *, size_t)"),
       close: library.func("int close(int)"),
+      mkdir: library.func("int mkdir(const char *, int)"),
+      rmdir: library.func("int rmdir(const char *)"),
+      flock: library.func("int flock(int, int)"),
       chunk,
       chunkAddress: koffi.address(chunk),
     };
@@ -66,6 +74,8 @@ export function readControlFile(path: string): string {
         filled === 0 ? chunkAddress : chunkAddress + BigInt(filled),
         chunk.length - filled,
       );
+      if (filled === 0 && count > 0 && count < SHORT_BYTES && path.startsWith("/sys/fs/cgroup/") && !earlier)
+        return chunk.toString("utf8", 0, count);
       if (count === 0) {
         return earlier
           ? Buffer.concat([...earlier, chunk.subarray(0, filled)]).toString()
@@ -92,4 +102,18 @@ export function writeControlFile(path: string, text: string): void {
   } finally {
     close(descriptor);
   }
+}
+
+export function makeDirectory(path: string): void {
+  if (path.includes("\0")) throw failure(constants.errno.EINVAL, "mkdir", path);
+  while (libc().mkdir(path, 0o755) < 0) throwUnlessInterrupted("mkdir", path);
+}
+
+export function removeDirectory(path: string): void {
+  if (path.includes("\0")) throw failure(constants.errno.EINVAL, "rmdir", path);
+  while (libc().rmdir(path) < 0) throwUnlessInterrupted("rmdir", path);
+}
+
+export function flock(descriptor: number, operation: number, path: string): void {
+  while (libc().flock(descriptor, operation) < 0) throwUnlessInterrupted("flock", path);
 }

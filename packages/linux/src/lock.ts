@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { syscall } from "./syscall.ts";
+import { flock } from "./control-files.ts";
 
 const OPERATIONS = { shared: 1, exclusive: 2 } as const;
 const LOCK_NB = 4;
@@ -12,7 +12,7 @@ const LOCK_UN = 8;
 export function tryLock(path: string, mode: "shared" | "exclusive"): (() => void) | undefined {
   const descriptor = openSync(path, constants.O_RDONLY);
   try {
-    syscall("flock", descriptor, OPERATIONS[mode] | LOCK_NB);
+    flock(descriptor, OPERATIONS[mode] | LOCK_NB, path);
   } catch (error) {
     closeSync(descriptor);
     if ((error as NodeJS.ErrnoException).code === "EAGAIN") return undefined;
@@ -23,7 +23,7 @@ export function tryLock(path: string, mode: "shared" | "exclusive"): (() => void
     if (!held) return;
     held = false;
     // Closing alone would leave it locked while a child between fork and exec has a copy of the descriptor.
-    syscall("flock", descriptor, LOCK_UN);
+    flock(descriptor, LOCK_UN, path);
     closeSync(descriptor);
   };
 }

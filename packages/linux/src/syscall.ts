@@ -10,9 +10,16 @@ export function addressOf(bytes: Uint8Array): bigint {
   return bytes.length === 0 ? 0n : native().koffi.address(bytes);
 }
 
+/** Reversed, so that of two names for one number the first wins. */
+const ERRNO_NAMES = new Map(
+  Object.entries(constants.errno)
+    .map(([name, errno]) => [errno, name] as const)
+    .reverse(),
+);
+
 /** The name of an errno, such as `ENOENT` for 2. */
 export function errnoName(errno: number): string {
-  return Object.entries(constants.errno).find(([, value]) => value === errno)?.[0] ?? `E${errno}`;
+  return ERRNO_NAMES.get(errno) ?? `E${errno}`;
 }
 
 /** Makes a system call and returns the kernel's answer as it is: a failure is a negative errno. */

@@ -9,7 +9,7 @@ import {
 } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/util";
 import { Cgroupfs, kernelError } from "../kernel/cgroupfs.ts";
-import type { ReaderOf } from "../kernel/features.ts";
+import type { ReaderOf, ReadFile } from "../kernel/features.ts";
 import { readNamedFile } from "../kernel/other-files.ts";
 import type { CpusetFiles } from "../tree/dialect.ts";
 import { effectiveOf } from "./effective.ts";
@@ -131,14 +131,13 @@ class Inspected implements InspectedCgroup {
         return undefined;
       }
     };
-    const enabled =
-      this.version === 2
-        ? `cgroup ${readIn(this.#directoryFor("cgroup") as string, "cgroup.controllers")}`.split(" ")
-        : undefined;
-    const result = parse((controller) => {
-      const directory = enabled?.includes(controller) === false ? undefined : this.#directoryFor(controller);
+    const readerOf = (controller: string): ReadFile | undefined => {
+      const directory = this.#directoryFor(controller);
       return directory === undefined ? directory : (file) => readIn(directory, file);
-    });
+    };
+    const unified = this.version === 2 ? readerOf("cgroup") : undefined;
+    const enabled = unified && ` cgroup ${unified("cgroup.controllers")} `;
+    const result = parse(enabled ? (name) => (enabled.includes(` ${name} `) ? unified : undefined) : readerOf);
     if (hasMissed) this.#checkPresent();
     return result;
   }

@@ -37,8 +37,9 @@ static int perform(const struct call *call) {
     return access(call->path, F_OK);
   case 'r':
     if ((descriptor = open(call->path, O_RDONLY)) < 0) return -1;
-    do count = read(descriptor, buffer, sizeof buffer);
-    while (count > 0);
+    count = read(descriptor, buffer, sizeof buffer);
+    // As in the library, a short first read is known to be the whole file.
+    if (count >= 2048) while (count > 0) count = read(descriptor, buffer, sizeof buffer);
     close(descriptor);
     return count;
   case 'w':
