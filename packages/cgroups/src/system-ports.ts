@@ -30,7 +30,8 @@ const files: FilePort = {
   listDirectories(path) {
     // Most cgroups have no child, and a directory's link count says so without listing its many files.
     if (fs.statSync(path).nlink === 2) return [];
-    return fs.readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+    const entries = fs.readdirSync(path, { withFileTypes: true });
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   },
   exists: (path) => fs.existsSync(path),
   isWritable(path) {

@@ -88,8 +88,10 @@ class Inspected implements InspectedCgroup {
   async children(): Promise<InspectedCgroup[]> {
     const byName = new Map<string, Branch[]>();
     for (const branch of this.#namesakes()) {
-      for (const name of this.#fs.children(directoryOf(branch)))
-        byName.set(name, [...(byName.get(name) ?? []), { mount: branch.mount, path: `${branch.path}/${name}` }]);
+      for (const name of this.#fs.children(directoryOf(branch))) {
+        const child = { mount: branch.mount, path: `${branch.path}/${name}` };
+        if (!byName.get(name)?.push(child)) byName.set(name, [child]);
+      }
     }
     this.#checkPresent();
     return [...byName.keys()]
@@ -115,8 +117,9 @@ class Inspected implements InspectedCgroup {
 
   #directoryFor(controller: string): string | undefined {
     const isCore = this.version === 2 || controller === "cgroup";
-    const branch = this.#branches.find(({ mount }) => isCore || mount.controllers.includes(controller));
-    return branch && directoryOf(branch);
+    for (const branch of this.#branches)
+      if (isCore || branch.mount.controllers.includes(controller)) return directoryOf(branch);
+    return undefined;
   }
 
   /** A file that is missing means a missing feature only if the cgroup is still there afterwards. */
