@@ -66,6 +66,15 @@ export interface AllocationState {
   readonly TaskStates: Readonly<Record<string, TaskState>>;
   /** The verdict for one deployment, once there is one. Under `judgeByMigrate` the id is empty. */
   readonly health?: { readonly deploymentId: string; readonly healthy: boolean; readonly atMs: number };
+  /** Of an allocation that has a network namespace of its own. */
+  readonly NetworkStatus?: NetworkStatus;
+}
+
+export interface NetworkStatus {
+  readonly InterfaceName: string;
+  readonly Address: string;
+  readonly AddressIPv6: string;
+  readonly DNS: Readonly<Record<"Servers" | "Searches" | "Options", readonly string[] | null>> | null;
 }
 
 /** Times are Unix milliseconds; the HTTP API and the RPC client each convert them to their wire form. */

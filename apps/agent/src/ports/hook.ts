@@ -1,5 +1,5 @@
 import type { Resolver, Task } from "@cgwarden/jobspec";
-import type { Allocation, EventDraft } from "../model/allocation.ts";
+import type { Allocation, EventDraft, NetworkStatus } from "../model/allocation.ts";
 import type { FeatureContext } from "./feature-context.ts";
 import type { TaskFolder } from "./folders.ts";
 import type { TaskProcess } from "./task-host.ts";
@@ -42,6 +42,27 @@ export interface Hook {
 export interface Additions {
   /** On top of the task's `env` block. */
   readonly env?: ReadonlyMap<string, string>;
+  /** Those of all hooks add up. */
+  readonly mounts?: readonly AddedMount[];
+  readonly network?: SharedNetwork;
+}
+
+export interface AddedMount {
+  /** On the host. */
+  readonly source: string;
+  /** As the task sees it. */
+  readonly target: string;
+  readonly readOnly: boolean;
+}
+
+/** The network namespace that an allocation's tasks join. */
+export interface SharedNetwork {
+  readonly namespacePath: string;
+  /** Empty if it has none. */
+  readonly address: string;
+  readonly addressV6?: string | undefined;
+  readonly interfaceName?: string | undefined;
+  readonly hostname?: string | undefined;
 }
 
 /** JSON in the allocation's record, until `stop` has worked. */
@@ -72,6 +93,8 @@ export interface SharedScope extends AllocationScope {
    * predecessor has the data. The folders of all these stay until `prestart` has ended.
    */
   lineage(): Allocation[];
+  /** For the API and the servers. It is stored, and stays after the allocation has ended. */
+  reportNetwork(status: NetworkStatus): void;
 }
 
 /** `signal` and `exec` reject while the task has no process. */

@@ -159,5 +159,11 @@ export class HookChain<Scope extends AllocationScope> {
 }
 
 function merged(earlier: Additions, more: Additions | undefined): Additions {
-  return more?.env?.size ? { env: new Map([...(earlier.env ?? []), ...more.env]) } : earlier;
+  const { env, mounts, network } = more ?? {};
+  return {
+    ...earlier,
+    ...(env?.size && { env: new Map([...(earlier.env ?? []), ...env]) }),
+    ...(mounts?.length && { mounts: [...(earlier.mounts ?? []), ...mounts] }),
+    ...(network && { network }),
+  };
 }

@@ -1,5 +1,11 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { AllocatedResources, AllocatedTaskResources, Allocation, ClientStatus } from "../model/allocation.ts";
+import type {
+  AllocatedResources,
+  AllocatedTaskResources,
+  Allocation,
+  ClientStatus,
+  NetworkStatus,
+} from "../model/allocation.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import type { PlacedAllocation } from "../model/scheduler-records.ts";
 import { mapValues, type WireStamps, wireStamps } from "./stamps.ts";
@@ -33,6 +39,7 @@ export interface WireAllocation extends AllocationStub {
   readonly AllocatedResources: AllocatedResources;
   readonly DeploymentID: string;
   readonly PreviousAllocation: string;
+  readonly NetworkStatus: NetworkStatus | null;
   readonly Resources: object;
   readonly TaskResources: object;
   readonly SharedResources: object;
@@ -81,13 +88,16 @@ export function wireAllocation(allocation: PlacedAllocation, node: NodeIdentity)
   const { Tasks, Shared } = allocation.AllocatedResources;
   const DiskMB = Shared.DiskMB ?? 0;
   const Ports = Shared.Ports ?? [];
-  const Networks = Ports.length > 0 ? [{ Mode: "host", IP: Ports[0]?.HostIP, DynamicPorts: Ports }] : null;
+  const group = allocation.Job.TaskGroups.find(({ Name }) => Name === allocation.TaskGroup);
+  const Mode = group?.Networks?.[0]?.Mode || "host";
+  const Networks = Ports.length > 0 ? [{ Mode, IP: Ports[0]?.HostIP, DynamicPorts: Ports }] : null;
   const withNetworks = { ...Shared, Networks };
   return {
     ...allocationStub(allocation, node),
     Job: allocation.Job,
     DeploymentID: allocation.DeploymentID ?? "",
     PreviousAllocation: allocation.PreviousAllocation ?? "",
+    NetworkStatus: allocation.state.NetworkStatus ?? null,
     AllocatedResources: { Tasks, Shared: withNetworks },
     // Nomad's CLI still reads these older forms, and panics without them.
     Resources: { ...olderResources(Object.values(Tasks)), DiskMB },

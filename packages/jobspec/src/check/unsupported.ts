@@ -49,6 +49,8 @@ const TASK_BLOCKS: BlockNames = {
   Templates: "task.template",
 };
 
+const NAMESPACE_MODE = /^(bridge|none|cni\/.+)$/;
+
 /** Each feature of a job that cgwarden cannot run, by name. */
 export function findUnsupported(job: Job, options: SupportOptions = {}): Diagnostic[] {
   const { group: placed, features = DEFAULT_FEATURES } = options;
@@ -98,11 +100,16 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
 
 function checkNetwork(network: NetworkResource, reporter: Reporter, features: JobFeatures): void {
   const { Mode } = network;
-  if (Mode && Mode !== "host") refuse(network, "Mode", `the network mode ${quote(Mode)}`, reporter, ' Use "host".');
-  if (network.Hostname) refuse(network, "Hostname", 'a network\'s "hostname"', reporter);
+  const lacks = (name: string): boolean => !features.blocks.includes(`network.${name}`);
+  if (Mode && Mode !== "host" && (lacks("mode") || !NAMESPACE_MODE.test(Mode))) {
+    const advice = lacks("mode") ? ' Use "host".' : ' Use "host", "bridge", "none" or "cni/NAME".';
+    refuse(network, "Mode", `the network mode ${quote(Mode)}`, reporter, advice);
+  }
+  if (network.Hostname && lacks("hostname")) refuse(network, "Hostname", 'a network\'s "hostname"', reporter);
   refuseBlocks(network, { DNS: "network.dns", CNI: "network.cni" }, reporter, features);
   for (const port of [...(network.ReservedPorts ?? []), ...(network.DynamicPorts ?? [])]) {
-    if (port.HostNetwork && port.HostNetwork !== "default") refuse(port, "HostNetwork", '"host_network"', reporter);
+    if (port.HostNetwork && port.HostNetwork !== "default" && lacks("host_network"))
+      refuse(port, "HostNetwork", '"host_network"', reporter);
   }
 }
 
@@ -134,7 +141,9 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
     refuseBlocks(Resources, { NUMA: "resources.numa" }, reporter, features);
   if (NUMA?.Devices?.length) refuse(NUMA, "Devices", 'a "numa" block\'s "devices"', reporter);
   for (const network of Resources.Networks ?? []) {
-    checkNetwork(network, reporter, features);
+    // Tasks share their group's namespace, so only the group can set one up.
+    const blocks = features.blocks.filter((name) => name === "network.host_network");
+    checkNetwork(network, reporter, { ...features, blocks });
     if (isEmpty(network.ReservedPorts) && isEmpty(network.DynamicPorts)) continue;
     if (features.blocks.includes("resources.network")) continue;
     refuse(network, undefined, 'a "network" block with ports inside "resources"', reporter, " Move it to the group.");

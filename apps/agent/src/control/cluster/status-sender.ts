@@ -83,11 +83,11 @@ interface Report extends Readonly<Record<string, unknown>> {
 }
 
 function toReport(NodeID: string, { ID, DeploymentID = "" }: Allocation, state: AllocationState): Report {
-  const { ClientStatus, ClientDescription, health } = state;
+  const { ClientStatus, ClientDescription, health, NetworkStatus } = state;
   // After an update in place, the verdict for the last deployment says nothing of the new one.
   const isCurrent = health?.deploymentId === DeploymentID;
   return {
-    ...{ ID, NodeID, ClientStatus, ClientDescription },
+    ...{ ID, NodeID, ClientStatus, ClientDescription, NetworkStatus },
     TaskStates: toWireTaskStates(state.TaskStates),
     DeploymentStatus: isCurrent ? { Healthy: health.healthy, Timestamp: toDate(health.atMs) } : undefined,
   };

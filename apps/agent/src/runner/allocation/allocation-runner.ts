@@ -1,6 +1,6 @@
 import type { Limits, Stats } from "@cgwarden/core";
 import { findUnknownFields } from "@cgwarden/jobspec/internal";
-import type { Allocation, AllocationState, EventDraft, TaskEvent } from "../../model/allocation.ts";
+import type { Allocation, AllocationState, EventDraft, NetworkStatus, TaskEvent } from "../../model/allocation.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
 import { toMilliseconds } from "../../model/units.ts";
@@ -188,6 +188,11 @@ export class AllocationRunner implements RunningAllocation {
     this.#hooks.chain.endWatches();
     for (const task of this.tasks) task.detach();
     return this.#writer.close();
+  }
+
+  reportNetwork(status: NetworkStatus): void {
+    this.#record.network = status;
+    this.#writer.touch(BEFORE_START_MS);
   }
 
   flush(): Promise<void> {

@@ -9,6 +9,7 @@ export function allocationScope(runner: AllocationRunner, owner: AllocationOwner
     },
     directory: runner.directory,
     lineage: () => owner.lineageOf(runner.allocation),
+    reportNetwork: (status) => runner.reportNetwork(status),
     hasRun: () => !runner.neverRan,
     taskFolders: () => runner.tasks.map(({ scope }) => scope.folder),
     emit(event) {

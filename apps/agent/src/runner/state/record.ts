@@ -1,5 +1,5 @@
 import type { Limits, Stats } from "@cgwarden/core";
-import type { AllocationState, TaskState } from "../../model/allocation.ts";
+import type { AllocationState, NetworkStatus, TaskState } from "../../model/allocation.ts";
 import type { RestartWindow } from "../task/restart-policy.ts";
 
 /** What is stored for an allocation. Later versions must go on reading it. */
@@ -12,6 +12,7 @@ export interface AllocationRecord {
   /** When the present deployment began to watch it. */
   watched?: { readonly deploymentId: string; readonly sinceMs: number };
   health?: AllocationState["health"];
+  network?: NetworkStatus;
   /** Its own hooks may have started, and it has not ended until they have stopped. */
   hasHooksToStop?: boolean;
   hooks?: HookStates;
@@ -55,7 +56,14 @@ export function newTaskRecord(name: string, nowMs: number): TaskRecord {
 export function stateOf(record: AllocationRecord): AllocationState {
   const [ClientStatus, ClientDescription] = statusOf(record);
   const TaskStates = Object.fromEntries(record.tasks.map((task) => [task.name, task.state]));
-  return { ClientStatus, ClientDescription, TaskStates, ...(record.health && { health: record.health }) };
+  const { health, network } = record;
+  return {
+    ClientStatus,
+    ClientDescription,
+    TaskStates,
+    ...(health && { health }),
+    ...(network && { NetworkStatus: network }),
+  };
 }
 
 function statusOf(record: AllocationRecord): [AllocationState["ClientStatus"], string] {
