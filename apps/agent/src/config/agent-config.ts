@@ -1,6 +1,7 @@
 import type { DeviceRule } from "@cgwarden/core";
 import type { IsolationMode } from "@cgwarden/jobspec";
 import type { LogLevel } from "../util/log.ts";
+import { type ConsulConfig, defaultConsulConfig } from "./consul-settings.ts";
 import { defaultDockerConfig, defaultPodmanConfig, type EngineConfig } from "./engine-config.ts";
 
 /** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
@@ -15,6 +16,7 @@ export interface AgentConfig {
   readonly acl: { readonly enabled: boolean };
   readonly tls: TlsConfig;
   readonly client: ClientConfig;
+  readonly consul: ConsulConfig;
   readonly rawExec: RawExecConfig;
   readonly exec: ExecConfig;
   readonly docker: EngineConfig;
@@ -70,6 +72,7 @@ export interface ClientConfig {
   readonly maxKillTimeoutMs: number;
   readonly gcMaxAllocs: number;
   readonly gcIntervalMs: number;
+  readonly nomadServiceDiscovery: boolean;
   /** Host path to path inside an `exec` task's root. Absent for the driver's default set. */
   readonly chrootEnv?: Readonly<Record<string, string>>;
   /** From the options `env.denylist`, `user.denylist` and `user.checked_drivers`. Absent for Nomad's defaults. */
@@ -129,7 +132,9 @@ export const defaultAgentConfig: AgentConfig = {
     maxKillTimeoutMs: 30_000,
     gcMaxAllocs: 50,
     gcIntervalMs: 60_000,
+    nomadServiceDiscovery: true,
   },
+  consul: defaultConsulConfig,
   rawExec: { noCgroups: false },
   exec: {
     enabled: true,

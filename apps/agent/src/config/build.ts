@@ -1,9 +1,10 @@
 import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } from "./agent-config.ts";
 import { buildDocker, buildPodman } from "./build-engines.ts";
+import { buildConsul } from "./consul-settings.ts";
 import { commaList, over } from "./over.ts";
 import type { Settings } from "./settings.ts";
 
-export function buildConfig(settings: Settings): AgentConfig {
+export function buildConfig(settings: Settings, env: Readonly<Record<string, string | undefined>> = {}): AgentConfig {
   const allowed = commaList(settings["client.options.driver.allowlist"] || undefined);
   const denied = commaList(settings["client.options.driver.denylist"]);
   const isOff = (driver: string): boolean => allowed?.includes(driver) === false || denied?.includes(driver) === true;
@@ -32,6 +33,7 @@ export function buildConfig(settings: Settings): AgentConfig {
       minVersion: settings["tls.tls_min_version"] === "tls13" ? "TLSv1.3" : undefined,
     }),
     client: buildClient(settings),
+    consul: buildConsul(settings, env),
     rawExec: over(defaults.rawExec, {
       enabled: isOff("raw_exec")
         ? false
@@ -88,6 +90,7 @@ function buildClient(settings: Settings): ClientConfig {
     maxKillTimeoutMs: settings["client.max_kill_timeout"],
     gcMaxAllocs: settings["client.gc_max_allocs"],
     gcIntervalMs: settings["client.gc_interval"],
+    nomadServiceDiscovery: settings["client.nomad_service_discovery"],
     chrootEnv: Object.keys(chrootEnv ?? {}).length > 0 ? chrootEnv : undefined,
     envDenylist: commaList(settings["client.options.env.denylist"]),
     userDenylist: commaList(settings["client.options.user.denylist"]),

@@ -152,10 +152,10 @@ test("the driver lists turn drivers off", () => {
 
 test("a Nomad setting that means nothing here gets a warning", () => {
   const { warnings } = load(
-    'consul { address = "x" }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { host_volume "v" {} host_volume "w" {} }',
+    'vault { address = "x" }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { host_volume "v" {} host_volume "w" {} }',
   );
   expect(warnings.map((warning) => /:(\d):\d+: (.+) has no effect/.exec(warning)?.slice(1).join(" "))).toEqual([
-    "1 consul",
+    "1 vault",
     "2 ports.serf",
     "3 plugin.docker.config.a",
     '4 client.host_volume "v", "w"',
@@ -267,4 +267,25 @@ test("Podman is on only where a file names its plugin, and the driver lists turn
   expect(enabled('client { options = { "driver.denylist" = "docker" } }')).toEqual([false, undefined]);
   const sockets = 'socket { name = "a", socket_path = "unix:///a" }\nsocket { socket_path = "unix:///b" }';
   expect(load(`plugin "podman" { config {\n${sockets}\n} }`).config.podman.endpoint).toBe("unix:///b");
+});
+
+test("the consul block wins over Consul's variables, and a block for another cluster is left out", () => {
+  const env = { CONSUL_HTTP_ADDR: "https://consul.example:8501", CONSUL_HTTP_TOKEN: "t", CONSUL_HTTP_SSL_VERIFY: "0" };
+  expect(loadAgentConfig([], { env }).config.consul).toMatchObject({
+    address: "consul.example:8501",
+    ssl: true,
+    verifySsl: false,
+    token: "t",
+  });
+  const text = `consul {
+    address    = "{{ GetInterfaceIP \\"lo\\" }}:1"
+    verify_ssl = true
+    tags       = ["a"]
+  }
+  consul { name = "other", token = "u" }`;
+  const { config, warnings } = loadAgentConfig([folder({ "a.hcl": text })], { env });
+  expect(config.consul).toMatchObject({ address: "127.0.0.1:1", ssl: false, verifySsl: true, token: "t" });
+  expect(warnings.join()).toMatch(/consul "other" has no effect.*consul.tags has no effect/);
+  expect(load("consul { verify_ssl = false }").config.consul.verifySsl).toBe(false);
+  expect(load("client { nomad_service_discovery = false }").config.client.nomadServiceDiscovery).toBe(false);
 });

@@ -42,7 +42,7 @@ export function loadAgentConfig(
     .map((file) => attempt(file, () => readSettings(decodeSource(readLimited(file), file), findings)));
   const settings = mergeSettings(files, findings);
   if (dataDir) settings.data_dir = resolve(dataDir);
-  const config = buildConfig(settings);
+  const config = buildConfig(settings, env);
   checkTogether(config, files.flat(), findings);
 
   const stateDir = config.client.stateDir ?? (config.dataDir && join(config.dataDir, "client"));

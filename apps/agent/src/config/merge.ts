@@ -2,6 +2,9 @@ import { diagnose } from "@cgwarden/hcl/internal";
 import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 
+const TAKES_ZERO =
+  /^(plugin\.|client\.options\.|client\.nomad_service_discovery|consul\.(ssl|verify_ssl|checks_use|use_local))/;
+
 /** Merges the settings of each file in turn, by Nomad's rules. */
 export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {
   const merged = new Map<string, unknown>();
@@ -19,7 +22,7 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
         merged.set(path, earlier !== false && value);
       } else if (path === "client.meta" || path === "client.chroot_env") {
         merged.set(path, { ...(earlier as object), ...(value as object) });
-      } else if (/^(plugin|client\.options)\./.test(path) || !isZero(value)) {
+      } else if (TAKES_ZERO.test(path) || !isZero(value)) {
         merged.set(path, value);
       } else if (earlier !== undefined) {
         warnings.push(

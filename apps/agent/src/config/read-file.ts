@@ -30,8 +30,24 @@ export function readSettings(source: Source, findings: Findings): Written[] {
     for (const record of data.kind === "list" ? data.items : [data]) {
       if (record.kind !== "record")
         note(findings.errors, `${block} must be a block: ${block.split(".").at(-1)} { ... }`, place);
+      else if (block === "consul") visitConsul(record.members, place);
       else for (const member of record.members) visit(member, block);
     }
+  }
+
+  function visitConsul(members: readonly Member[], place: Place): void {
+    const name = members.find(({ key }) => key === "name")?.value;
+    if (name?.kind === "scalar" && name.value && name.value !== "default") {
+      note(
+        findings.warnings,
+        `consul ${quote(`${name.value}`)} has no effect: only the default cluster is used.`,
+        place,
+      );
+      return;
+    }
+    // As in Nomad, the block alone has a client look for its servers there.
+    written.push({ path: "consul.client_auto_join", value: true, place });
+    for (const member of members) if (member.key !== "name") visit(member, "consul");
   }
 
   function visit(member: Member, block: string): void {
@@ -64,8 +80,6 @@ export function readSettings(source: Source, findings: Findings): Written[] {
           : suggest(key, namesIn(block));
       const seen = unused.get(path) ?? { place: member, advice, labels: [] };
       unused.set(path, seen);
-      // As in Nomad, the block alone has a client look for its servers there.
-      if (path === "consul") written.push({ path: "consul.client_auto_join", value: true, place: member });
       for (const inner of membersOf(value)) {
         if (LABELLED.includes(path)) seen.labels.push(quote(inner.key));
         else if (Object.hasOwn(READERS, `${path}.${inner.key}`)) visit(inner, path);

@@ -180,3 +180,10 @@ export function listenAddress(data: Data): string {
   }
   return found[0]?.address ?? "";
 }
+
+/** An address as it is written, but for a template in the place of its host. */
+export function hostAndPort(data: Data): string {
+  return text(data)
+    .trim()
+    .replace(/\{\{.*\}\}/, (value) => listenAddress({ ...data, kind: "scalar", value }));
+}

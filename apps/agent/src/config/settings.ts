@@ -1,4 +1,5 @@
 import { LOG_LEVELS } from "../util/log.ts";
+import { CONSUL_IGNORED, CONSUL_READERS } from "./consul-settings.ts";
 import { ENGINE_READERS } from "./engine-settings.ts";
 import * as read from "./readers.ts";
 
@@ -13,7 +14,6 @@ export const READERS = {
   log_json: read.bool,
   "addresses.http": read.listenAddresses,
   "advertise.http": read.advertisedAddress,
-  "consul.client_auto_join": read.bool,
   "server.enabled": read.bool,
   "ports.http": read.port,
   "acl.enabled": read.bool,
@@ -53,6 +53,7 @@ export const READERS = {
   "client.max_dynamic_port": read.port,
   "client.max_kill_timeout": read.milliseconds,
   "client.gc_max_allocs": read.count,
+  "client.nomad_service_discovery": read.bool,
   "client.gc_interval": read.milliseconds,
   "client.options.driver.allowlist": read.text,
   "client.options.driver.denylist": read.text,
@@ -70,6 +71,7 @@ export const READERS = {
   "plugin.exec.config.default_pid_mode": read.oneOf("private", "host"),
   "plugin.exec.config.default_ipc_mode": read.oneOf("private", "host"),
   "plugin.exec.config.allow_device_rules": read.listOf(read.deviceRule),
+  ...CONSUL_READERS,
   ...ENGINE_READERS,
 } as const;
 
@@ -94,12 +96,13 @@ export const LABELLED: readonly string[] = ["keyring", ...under("client.", "fing
 export const IGNORED: readonly string[] = [
   ...under(
     "",
-    `audit autopilot consul disable_anonymous_signature disable_update_check enable_debug
+    `audit autopilot disable_anonymous_signature disable_update_check enable_debug
     enable_syslog eventlog http_api_response_headers keyring leave_on_interrupt leave_on_terminate limits log_file
     log_include_location log_rotate_bytes log_rotate_duration log_rotate_max_files plugin_dir reporting rpc sentinel
     server syslog_facility telemetry ui vault`,
   ),
   ...under("", MISPLACED),
+  ...CONSUL_IGNORED,
   ...under("", "datadog_tags default_identity enabled_schedulers license service_identity task_identity"),
   ...under("addresses.", "rpc serf"),
   ...under("advertise.", "rpc serf"),
@@ -112,7 +115,7 @@ export const IGNORED: readonly string[] = [
     bridge_network_name bridge_network_subnet bridge_network_subnet_ipv6 client_max_port client_min_port cni_config_dir
     cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb drain_on_shutdown fingerprint
     gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_network host_volume
-    host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs nomad_service_discovery
+    host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs
     preferred_address_family reserved.iops server_join.retry_max server_join.start_join stats template users`,
   ),
   ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root docker.args podman.args"),

@@ -80,6 +80,8 @@ export interface TaskProcess {
   readonly pid: number;
   /** If an engine has given it a cgroup of its own: whether that lies inside the task's. */
   readonly ownCgroup?: "inside" | "outside";
+  /** A container's own address, for `address_mode = "driver"`. Absent in a network of the host's or the group's. */
+  readonly network?: DriverNetwork | undefined;
   /** What stops it where the job names no `kill_signal`. SIGINT by default. */
   readonly stopSignal?: NodeJS.Signals | undefined;
   /** The end of the main process. It never rejects. */
@@ -98,6 +100,14 @@ export interface TaskProcess {
   flushLogs(): Promise<void>;
   /** The exit is recorded, so the host may forget the run. */
   acknowledge(): Promise<void>;
+}
+
+export interface DriverNetwork {
+  readonly address: string;
+  /** Port labels to the ports inside. */
+  readonly portMap?: Readonly<Record<string, number>>;
+  /** Whether `address_mode = "auto"` means this address. */
+  readonly autoAdvertise?: boolean;
 }
 
 /** `signal` is a number. With neither field, the status is unknown: the task's parent died before it. */
