@@ -7,7 +7,12 @@ export default defineConfig({
     include: ["{src,test}/**/*.test.ts"],
     testTimeout: 30_000,
     hookTimeout: 60_000,
-    // No test may find a container engine of this machine's.
-    env: { DOCKER_HOST: "unix:///nonexistent/docker.sock", CONTAINER_HOST: "unix:///nonexistent/podman.sock" },
+    // No test may find a container engine, a Consul or a CNI plugin of this machine's.
+    env: {
+      DOCKER_HOST: "unix:///nonexistent/docker.sock",
+      CONTAINER_HOST: "unix:///nonexistent/podman.sock",
+      CONSUL_HTTP_ADDR: "unix:///nonexistent/consul.sock",
+      CNI_PATH: "/nonexistent",
+    },
   },
 });

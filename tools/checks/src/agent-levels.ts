@@ -8,7 +8,7 @@ const LEVELS: readonly (readonly string[])[] = [
   ["util"],
   ["model", "config"],
   ["ports"],
-  ["keeper", "allocdir", "wire", "acl", "store"],
+  ["keeper", "allocdir", "wire", "acl", "store", "cni", "external"],
   ["access"],
   ["api", "control/*", "runner", "hooks/*", "drivers/*"],
   ["node"],

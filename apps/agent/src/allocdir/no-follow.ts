@@ -77,6 +77,29 @@ export function replaceFile(place: FilePlace, content: string, mode: number, own
   }
 }
 
+/** Makes an empty folder or file at `path` below the trusted folder `base`, unless one is there. */
+export function makeMountPoint(base: string, path: string, isFolder: boolean): void {
+  const names = path.split("/").filter(Boolean);
+  let folder = openFolder(base);
+  try {
+    for (const name of isFolder ? names : names.slice(0, -1)) {
+      const child = makeFolder(`/proc/self/fd/${folder}/${name}`, 0o755);
+      closeSync(folder);
+      folder = child;
+    }
+    const flags = constants.O_RDONLY | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+    if (!isFolder) closeSync(openSync(`/proc/self/fd/${folder}/${names.at(-1)}`, flags, 0o644));
+  } catch (error) {
+    const code = errnoOf(error);
+    const cause = code === "ENOTDIR" || code === "ELOOP" ? "a symbolic link or a file is in the way" : code;
+    throw new UserError(`cannot make the mount point ${join(base, path)}: ${cause ?? messageOf(error)}`, {
+      cause: error,
+    });
+  } finally {
+    closeSync(folder);
+  }
+}
+
 function writeNew(path: string, content: string, mode: number, owner: Owner): void {
   const file = openSync(path, "wx", 0o600);
   try {

@@ -3,6 +3,7 @@ import type { IsolationMode } from "@cgwarden/jobspec";
 import type { LogLevel } from "../util/log.ts";
 import { type ConsulConfig, defaultConsulConfig } from "./consul-settings.ts";
 import { defaultDockerConfig, defaultPodmanConfig, type EngineConfig } from "./engine-config.ts";
+import { defaultNetworkConfig, type NetworkConfig } from "./network-settings.ts";
 
 /** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
 export interface AgentConfig {
@@ -67,6 +68,7 @@ export interface ClientConfig {
   readonly memoryTotalMB?: number;
   readonly diskTotalMB?: number;
   readonly networkInterface?: string;
+  readonly network: NetworkConfig;
   readonly minDynamicPort: number;
   readonly maxDynamicPort: number;
   readonly maxKillTimeoutMs: number;
@@ -127,6 +129,7 @@ export const defaultAgentConfig: AgentConfig = {
     nodeClass: "",
     meta: {},
     reserved: { cpuMHz: 0, memoryMB: 0, diskMB: 0, ports: [] },
+    network: defaultNetworkConfig,
     minDynamicPort: 20_000,
     maxDynamicPort: 32_000,
     maxKillTimeoutMs: 30_000,

@@ -1,6 +1,7 @@
 import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } from "./agent-config.ts";
 import { buildDocker, buildPodman } from "./build-engines.ts";
 import { buildConsul } from "./consul-settings.ts";
+import { buildNetwork } from "./network-settings.ts";
 import { commaList, over } from "./over.ts";
 import type { Settings } from "./settings.ts";
 
@@ -85,6 +86,7 @@ function buildClient(settings: Settings): ClientConfig {
     memoryTotalMB: settings["client.memory_total_mb"],
     diskTotalMB: settings["client.disk_total_mb"],
     networkInterface: settings["client.network_interface"],
+    network: buildNetwork(settings),
     minDynamicPort: settings["client.min_dynamic_port"],
     maxDynamicPort: settings["client.max_dynamic_port"],
     maxKillTimeoutMs: settings["client.max_kill_timeout"],

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Diagnostic, decodeSource, HclError } from "@cgwarden/hcl";
-import { diagnose, readLimited } from "@cgwarden/hcl/internal";
+import { diagnose, quote, readLimited } from "@cgwarden/hcl/internal";
 import type { AgentConfig } from "./agent-config.ts";
 import { buildConfig } from "./build.ts";
 import { mergeSettings } from "./merge.ts";
@@ -78,6 +78,10 @@ function checkTogether({ tls, client }: AgentConfig, written: readonly Written[]
     refuse("TLS needs cert_file and key_file.", "tls.http", "tls.rpc");
   if ((tls.rpc || (tls.http && tls.verifyHttpsClient)) && !tls.caFile) {
     refuse("TLS needs ca_file to verify the other side.", "tls.rpc", "tls.verify_https_client");
+  }
+  for (const [name, { device }] of Object.entries(client.network.hostNetworks)) {
+    const message = `host_network ${quote(name)} has no address: its interface cannot be a template. Write the name out.`;
+    if (device?.includes("{{")) findings.warnings.push(diagnose(message, last("client.host_network")?.place));
   }
   const enabled = last("client.enabled");
   if (enabled?.value === false)

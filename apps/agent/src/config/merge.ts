@@ -3,7 +3,7 @@ import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 
 const TAKES_ZERO =
-  /^(plugin\.|client\.options\.|client\.nomad_service_discovery|consul\.(ssl|verify_ssl|checks_use|use_local))/;
+  /^(plugin\.|client\.options\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local))/;
 
 /** Merges the settings of each file in turn, by Nomad's rules. */
 export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {
@@ -20,7 +20,7 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
         merged.set(path, [earlier ?? [], value].flat());
       } else if (path === "consul.client_auto_join") {
         merged.set(path, earlier !== false && value);
-      } else if (path === "client.meta" || path === "client.chroot_env") {
+      } else if (["client.meta", "client.chroot_env", "client.host_network"].includes(path)) {
         merged.set(path, { ...(earlier as object), ...(value as object) });
       } else if (TAKES_ZERO.test(path) || !isZero(value)) {
         merged.set(path, value);

@@ -1,6 +1,7 @@
 import { LOG_LEVELS } from "../util/log.ts";
 import { CONSUL_IGNORED, CONSUL_READERS } from "./consul-settings.ts";
 import { ENGINE_READERS } from "./engine-settings.ts";
+import { NETWORK_READERS } from "./network-settings.ts";
 import * as read from "./readers.ts";
 
 /** Each setting that has an effect, by its path. */
@@ -73,6 +74,7 @@ export const READERS = {
   "plugin.exec.config.allow_device_rules": read.listOf(read.deviceRule),
   ...CONSUL_READERS,
   ...ENGINE_READERS,
+  ...NETWORK_READERS,
 } as const;
 
 export type Path = keyof typeof READERS;
@@ -90,7 +92,7 @@ export function isMisplaced(path: string): boolean {
 }
 
 /** Blocks with a name, which their warning gives. */
-export const LABELLED: readonly string[] = ["keyring", ...under("client.", "fingerprint host_network host_volume")];
+export const LABELLED: readonly string[] = ["keyring", ...under("client.", "fingerprint host_volume")];
 
 /** Nomad's settings and blocks that mean nothing here. Each gets a warning. */
 export const IGNORED: readonly string[] = [
@@ -111,10 +113,9 @@ export const IGNORED: readonly string[] = [
   ...under("tls.", "rpc_upgrade_mode tls_cipher_suites tls_prefer_server_cipher_suites"),
   ...under(
     "client.",
-    `alloc_mounts_dir artifact bind_wildcard_default_host_network bridge_network_hairpin_mode
-    bridge_network_name bridge_network_subnet bridge_network_subnet_ipv6 client_max_port client_min_port cni_config_dir
-    cni_path common_plugin_dir cpu_disable_dmidecode disk_free_mb drain_on_shutdown fingerprint
-    gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_network host_volume
+    `alloc_mounts_dir artifact client_max_port client_min_port
+    common_plugin_dir cpu_disable_dmidecode disk_free_mb drain_on_shutdown fingerprint
+    gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_volume
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs
     preferred_address_family reserved.iops server_join.retry_max server_join.start_join stats template users`,
   ),

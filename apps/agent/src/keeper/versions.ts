@@ -16,11 +16,11 @@ export const FIELD_VERSIONS: {
 } = {
   launch: {
     ...{ id: 1, argv: 1, searchFirst: 1, env: 1, cwd: 1, user: 1, cgroup: 1, oomScoreAdj: 1, logs: 1, isolation: 1 },
-    ...{ foreignCgroup: 2, withheldEnv: 2 },
+    ...{ foreignCgroup: 2, withheldEnv: 2, networkNamespace: 2, hostname: 2 },
   },
   logs: { directory: 1, name: 1, maxFiles: 1, maxFileBytes: 1 },
   isolation: {
     ...{ taskDirectory: 1, sharedDirectory: 1, readOnlyBinds: 1, hidden: 1 },
-    ...{ privatePids: 1, privateIpc: 1, capabilities: 1 },
+    ...{ privatePids: 1, privateIpc: 1, capabilities: 1, mounts: 2 },
   },
 };

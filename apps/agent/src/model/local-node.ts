@@ -1,12 +1,23 @@
+import type { HostNetwork } from "./networks.ts";
 import type { NodeIdentity } from "./node.ts";
 import type { NumaNodes } from "./numa.ts";
 
 /** This node, with what it has to give. `drivers` and `Attributes` are always the latest. */
 export interface LocalNode extends NodeIdentity {
   readonly resources: NodeResources;
+  readonly networkModes?: NetworkModes;
   readonly drivers: Readonly<Record<string, DriverStatus>>;
   /** Absent with `--no-cgroups`. */
   readonly cgroupParent?: string;
+}
+
+/** The values of a network's `mode`, other than `host`. */
+export interface NetworkModes {
+  readonly available: readonly string[];
+  /** By mode, what the host lacks for it. */
+  readonly problems: Readonly<Record<string, string>>;
+  /** Why any other is not there. */
+  readonly otherwise: string;
 }
 
 /** Totals. Tasks may have them less `reserved`. */
@@ -21,6 +32,8 @@ export interface NodeResources {
   /** The address that ports are given out on, and its interface. */
   readonly address: string;
   readonly device: string;
+  /** That one among them. */
+  readonly hostNetworks?: readonly HostNetwork[];
   readonly minDynamicPort: number;
   readonly maxDynamicPort: number;
   readonly reserved: {

@@ -3,11 +3,13 @@ import type { ClientConfig } from "../config/agent-config.ts";
 /** By the name that Nomad gives a fingerprint, its attributes. We have none of its others, such as `env_aws`. */
 const FINGERPRINTS: Readonly<Record<string, RegExp>> = {
   arch: /^cpu\.arch$/,
+  bridge: /^nomad\.bridge\./,
   cgroup: /^os\.cgroups\.|^unique\.cgroup\./,
   cpu: /^cpu\.(?!arch$)|^numa\./,
   host: /^kernel\.|^os\.(name|version)$|^unique\.hostname$/,
   memory: /^memory\./,
   network: /^unique\.network\./,
+  plugins_cni: /^plugins\.cni\./,
   signal: /^os\.signals$/,
   storage: /^unique\.storage\./,
 };

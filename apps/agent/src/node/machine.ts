@@ -9,6 +9,8 @@ import { MIB } from "../model/units.ts";
 import { VERSION } from "../util/version.ts";
 import { chooseAddress } from "./address.ts";
 import { allowedAttributes } from "./fingerprints.ts";
+import { findHostNetworks } from "./host-networks.ts";
+import { findNetworkSupport } from "./network-modes.ts";
 
 export interface MachineOptions {
   readonly id: string;
@@ -17,6 +19,8 @@ export interface MachineOptions {
   readonly dev: boolean;
   readonly cgroups?: Pick<CgroupBackend, "parent" | "cores"> | undefined;
   readonly host?: Fingerprint;
+  /** By default, whether this process is. */
+  readonly isRoot?: boolean;
   /** A folder on the disk that holds the allocations. */
   readonly directory?: string;
 }
@@ -47,7 +51,8 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
     reservedMhz: resources.reserved.cpuMHz,
     reservableCores: cores.length,
   };
-  return {
+  const networks = await findNetworkSupport(client.network, options.isRoot ?? process.getuid?.() === 0);
+  const identity = {
     ID: id,
     Name: config.name ?? host.hostname,
     Region: config.region,
@@ -57,6 +62,7 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
     Attributes: allowedAttributes(
       {
         ...nodeAttributes(host, overrides),
+        ...networks.attributes,
         "cgwarden.version": VERSION,
         "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
         "unique.network.ip-address": resources.address,
@@ -64,7 +70,11 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
       client,
     ),
     Meta: client.meta,
-    resources,
+  };
+  return {
+    ...identity,
+    resources: { ...resources, hostNetworks: findHostNetworks(client.network.hostNetworks, resources, identity) },
+    networkModes: networks.modes,
     cgroupParent: cgroups?.parent,
   };
 }

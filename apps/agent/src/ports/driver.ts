@@ -4,6 +4,7 @@ import type { LimitSettings } from "../model/limit-settings.ts";
 import type { DriverStatus } from "../model/local-node.ts";
 import type { PlacedTask } from "../model/placed-task.ts";
 import type { FeatureContext } from "./feature-context.ts";
+import type { Additions } from "./hook.ts";
 import type { TaskLaunch, TaskProcess } from "./task-host.ts";
 
 /** A driver's row in the table of features. It is always loaded, so small: admission and the node's record need it. */
@@ -60,6 +61,9 @@ export interface Driver<Config = LimitSettings> {
 
 export interface RunSpec<Config = LimitSettings> extends Pick<TaskLaunch, "id" | "env" | "user" | "logs" | "cgroup"> {
   readonly config: Config;
+  /** A task that sees the host's files gets none of these, so a hook must refuse it or say so. */
+  readonly mounts?: Additions["mounts"];
+  readonly network?: Additions["network"];
   /** On the host. It holds `local` and `secrets`. */
   readonly taskDirectory: string;
   /** On the host: the `alloc` folder. */

@@ -47,6 +47,9 @@ export interface TaskLaunch {
   /** Absent when logs are disabled. */
   readonly logs?: LogFiles;
   readonly isolation?: Isolation;
+  /** The file of a network namespace to run in. */
+  readonly networkNamespace?: string;
+  readonly hostname?: string;
 }
 
 /** Output goes to `<directory>/<name>.<stdout|stderr>.<n>`, carrying on from an earlier run's files. */
@@ -70,6 +73,8 @@ export interface Isolation {
   readonly readOnlyBinds: Readonly<Record<string, string>>;
   /** Host paths that the task must not see even where a bind covers them, such as the agent's data folder. */
   readonly hidden: readonly string[];
+  /** Over all of that. One inside another bind needs its mount point to be there. */
+  readonly mounts?: readonly { readonly source: string; readonly target: string; readonly readOnly: boolean }[];
   readonly privatePids: boolean;
   readonly privateIpc: boolean;
   /** Lower-case names without `cap_`, or `all`. */

@@ -3,6 +3,7 @@ import type { AgentConfig } from "../config/agent-config.ts";
 import type { LocalNode } from "../model/local-node.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import { VERSION } from "../util/version.ts";
+import { hostNetworksOf, networkResources } from "./node-networks.ts";
 import { mapValues } from "./stamps.ts";
 
 /** The fields that our own client reads. */
@@ -70,6 +71,7 @@ export function wireNode(agent: NodeFacts, volume: string): object {
     Meta: node.Meta,
     CgroupParent: node.cgroupParent ?? "",
     StatusUpdatedAt: Math.floor(startedAtMs / 1000),
+    HostNetworks: hostNetworksOf(node),
     NodeResources: {
       Cpu: {
         CpuShares: resources.cpuMHz,
@@ -78,7 +80,7 @@ export function wireNode(agent: NodeFacts, volume: string): object {
       },
       Memory: { MemoryMB: resources.memoryMB },
       Disk: { DiskMB: resources.diskMB },
-      Networks,
+      ...networkResources(node),
       MinDynamicPort: resources.minDynamicPort,
       MaxDynamicPort: resources.maxDynamicPort,
     },

@@ -18,12 +18,14 @@ export function installNomad(versions: readonly string[]): Share[] {
   });
 }
 
-/** Tells a test process where its bundled children and the Nomad releases are, and hides this machine's engines. */
+/** Tells a test process where its bundled children and the Nomad releases are, and hides this machine's daemons and plugins. */
 export function supportEnv(bundlesDir: string, nomadShares: readonly Share[]): Record<string, string> {
   return {
     CGWARDEN_BUNDLES: bundlesDir,
     CGWARDEN_NOMAD_DIR: nomadShares[0]?.folder ?? nomadDir(),
     DOCKER_HOST: "unix:///nonexistent/docker.sock",
     CONTAINER_HOST: "unix:///nonexistent/podman.sock",
+    CONSUL_HTTP_ADDR: "unix:///nonexistent/consul.sock",
+    CNI_PATH: "/nonexistent",
   };
 }

@@ -84,6 +84,14 @@ export async function startRegistry(port: number, { login = false } = {}): Promi
   return config.http.addr;
 }
 
+/** Puts Debian's CNI plugins in `CNI_PATH`, and iptables and `ip` on the `PATH`. Returns the plugins' folder. */
+export async function useCniPlugins(): Promise<string> {
+  const root = await useTools();
+  process.env.PATH = `${root}/bin:${process.env.PATH}`;
+  process.env.CNI_PATH = `${root}/usr/lib/cni`;
+  return process.env.CNI_PATH;
+}
+
 let tools: Promise<string> | undefined;
 
 /** Puts the unpacked programs, their libraries and the kernel's modules within reach. Returns their folder. */

@@ -16,18 +16,30 @@ export function addDoctorCommand(program: Command): void {
     .option("--json", "print JSON")
     .option("--cgroup-parent <name>", "examine only this parent (default: every tree of cgwarden or Nomad)")
     .option("--cores <list>", "also name the cpusets that keep a parent from shrinking to these cores")
-    .option("--config <path>", "an agent's config file or folder, for its container engines; may be repeated", collect)
+    .option(
+      "--config <path>",
+      "an agent's config file or folder, for its engines and networks; may be repeated",
+      collect,
+    )
     .action(async ({ json, cgroupParent, cores, config = [] }: DoctorFlags) => {
-      const [{ systemPorts }, { diagnose }, { formatDiagnosis }, { withEngines }, { loadAgentConfig }] =
-        await Promise.all([
-          import("@cgwarden/cgroups"),
-          import("../doctor/diagnose.ts"),
-          import("../doctor/format.ts"),
-          import("../doctor/checks/engines.ts"),
-          import("../../config/index.ts"),
-        ]);
+      const [
+        { systemPorts },
+        { diagnose },
+        { formatDiagnosis },
+        { withEngines },
+        { withNetworks },
+        { loadAgentConfig },
+      ] = await Promise.all([
+        import("@cgwarden/cgroups"),
+        import("../doctor/diagnose.ts"),
+        import("../doctor/format.ts"),
+        import("../doctor/checks/engines.ts"),
+        import("../doctor/checks/networks.ts"),
+        import("../../config/index.ts"),
+      ]);
       const settings = loadAgentConfig(config, { env: {} }).config;
-      const diagnosis = await withEngines(await diagnose(systemPorts(), { parent: cgroupParent, cores }), settings);
+      const ofCgroups = await diagnose(systemPorts(), { parent: cgroupParent, cores });
+      const diagnosis = withNetworks(await withEngines(ofCgroups, settings), settings.client.network);
       process.stdout.write(json ? `${JSON.stringify(diagnosis, null, 2)}\n` : formatDiagnosis(diagnosis));
       if (!diagnosis.healthy) process.exitCode = EXIT_FAILED;
     });

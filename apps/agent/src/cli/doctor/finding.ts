@@ -13,6 +13,8 @@ export type FindingId =
   | "blocked-resize"
   | "overlapping-cores"
   | "containers-outside"
+  | "missing-cni-plugins"
+  | "bad-cni-config"
   | "devices-denied"
   | "stacked-device-programs";
 

@@ -1,16 +1,14 @@
-import { isIPv6 } from "node:net";
 import type { LocalNode } from "../../model/local-node.ts";
 import { mhzPerCore } from "../../model/local-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { dataAddress } from "../../wire/data-address.ts";
+import { hostNetworksOf, networkResources } from "../../wire/node-networks.ts";
 
 /** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
 const PROTOCOL_VERSION = "1.11.3";
-/** Servers place nothing on a network without bandwidth, though they no longer count it. */
-const NOMINAL_MBITS = 1000;
 
 /**
- * This node as Nomad's servers know it. It claims no service discovery, Consul, Vault or CNI, so jobs that need those
+ * This node as Nomad's servers know it. It claims no service discovery, Consul or Vault, so jobs that need those
  * go elsewhere. `HTTPAddr` is for migrating data. Logs, files and exec come through the servers, with a token to check.
  */
 export function nodeRecord(
@@ -20,7 +18,7 @@ export function nodeRecord(
   Status = "initializing",
 ): object {
   const { ID, Name, Datacenter, NodePool, NodeClass, Meta, resources } = node;
-  const { reserved, device, address } = resources;
+  const { reserved, address } = resources;
   const drivers = Object.entries(node.drivers);
   return {
     ...{ ID, Name, Datacenter, NodePool, NodeClass, Meta },
@@ -36,29 +34,14 @@ export function nodeRecord(
         { Detected: detected, Healthy: healthy, HealthDescription: description, UpdateTime: now },
       ]),
     ),
+    HostNetworks: hostNetworksOf(node),
     NodeResources: {
       ...processors(node),
       Memory: { MemoryMB: resources.memoryMB },
       Disk: { DiskMB: resources.diskMB },
       MinDynamicPort: resources.minDynamicPort,
       MaxDynamicPort: resources.maxDynamicPort,
-      Networks: [
-        {
-          Mode: "host",
-          Device: device,
-          IP: address,
-          CIDR: `${address}/${isIPv6(address) ? 128 : 32}`,
-          MBits: NOMINAL_MBITS,
-        },
-      ],
-      NodeNetworks: [
-        {
-          Mode: "host",
-          Device: device,
-          Speed: NOMINAL_MBITS,
-          Addresses: [{ Family: isIPv6(address) ? "ipv6" : "ipv4", Alias: "default", Address: address }],
-        },
-      ],
+      ...networkResources(node),
     },
     ReservedResources: {
       Cpu: { CpuShares: reserved.cpuMHz, ReservedCpuCores: reserved.cores },

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { type Release, sleep } from "@cgwarden/core";
 import { messageOf, PassingError } from "../../model/errors.ts";
+import { ownNetworkOf } from "../../model/networks.ts";
 import type { Driver, RunSpec } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import { Listeners } from "../../util/listeners.ts";
@@ -14,6 +15,7 @@ import { Images } from "./images/images.ts";
 import { Container } from "./runs/container.ts";
 import { inspect } from "./runs/inspect.ts";
 import { type LaunchParts, launch, noteStarted } from "./runs/launch.ts";
+import { holderIdOf, NetworkHolders } from "./runs/network-holders.ts";
 import { Remover } from "./runs/remover.ts";
 import { RunFile } from "./runs/run-file.ts";
 import { containerName } from "./spec/names.ts";
@@ -45,14 +47,16 @@ export class ContainerDriver implements Driver<ContainerConfig> {
     const closed = this.#closed.signal;
     setMaxListeners(0, closed);
     const engine = new Engine(name, plugin, closed);
+    const notify = (run: string, message: string): void => this.#notices.notify(run, message);
+    const common = { engine, plugin, clock, node, warn, onOutput, closed, notify };
+    this.#folder = join(context.stateDir, name);
+    this.#remover = new Remover(common);
     this.#parts = {
-      ...{ engine, plugin, clock, node, warn, onOutput, closed },
+      ...common,
       placer: new Placer(engine, clock),
-      notify: (run, message) => this.#notices.notify(run, message),
+      holders: new NetworkHolders(common, this.#folder, this.#remover),
       isKept: (run) => this.#containers.has(run),
     };
-    this.#folder = join(context.stateDir, name);
-    this.#remover = new Remover(this.#parts);
     for (const file of RunFile.all(this.#folder)) if (file.state.isOver) void this.#remover.remove(file);
     this.#collector = new ImageCollector({
       ...this.#parts,
@@ -77,7 +81,11 @@ export class ContainerDriver implements Driver<ContainerConfig> {
 
   start(run: Run, signal?: AbortSignal): Promise<Container> {
     const starting =
-      this.#starting.get(run.id) ?? this.#start(run, signal).finally(() => this.#starting.delete(run.id));
+      this.#starting.get(run.id) ??
+      this.#start(run, signal).finally(() => {
+        this.#starting.delete(run.id);
+        void this.#releaseHolder(run);
+      });
     this.#starting.set(run.id, starting);
     return starting;
   }
@@ -95,8 +103,9 @@ export class ContainerDriver implements Driver<ContainerConfig> {
   }
 
   async retain(ids: ReadonlySet<string>): Promise<void> {
+    const holders = new Set([...this.#containers.keys()].filter((id) => ids.has(id)).map(holderIdOf));
     for (const file of RunFile.all(this.#folder)) {
-      if (!ids.has(file.id))
+      if (!ids.has(file.id) && !holders.has(file.id))
         void this.#remover.remove(file, { keep: this.#keepsContainers && file.state.pid !== undefined });
     }
     this.#collector.start();
@@ -168,7 +177,7 @@ export class ContainerDriver implements Driver<ContainerConfig> {
       if (this.#containers.has(run.id)) return this.#containers.get(run.id);
       if (!found || ["created", "configured", "initialized"].includes(found.State.Status))
         return void this.#discard(file);
-      noteStarted(file, found);
+      noteStarted(file, found, run.config);
     }
     return this.#adopt(run, file);
   }
@@ -178,10 +187,18 @@ export class ContainerDriver implements Driver<ContainerConfig> {
       if (!this.#containers.delete(run.id)) return;
       await this.#remover.remove(file, { keep: this.#keepsContainers, after });
       this.#collector.release(run.id);
+      await this.#releaseHolder(run);
     });
     this.#containers.set(run.id, container);
     void this.#collector.hold(run.id, run.config.image.name);
     return container;
+  }
+
+  /** Once no container of the run's allocation is left or starting. */
+  async #releaseHolder({ id, placed }: Run): Promise<void> {
+    if (!ownNetworkOf(placed.group) || this.#closed.signal.aborted) return;
+    const isSibling = (other: string): boolean => holderIdOf(other) === holderIdOf(id);
+    if (![...this.#containers.keys(), ...this.#starting.keys()].some(isSibling)) await this.#parts.holders.release(id);
   }
 
   #discard(file: RunFile): Promise<void> {

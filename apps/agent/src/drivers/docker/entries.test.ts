@@ -32,7 +32,6 @@ test.for([
   ["docker", 'image = "../../containers/x"', /image must be a name such as/],
   ["docker", 'image = "a?force=1"', /image must be a name such as/],
   ["docker", 'isolation = "hyperv"', /isolation is for Windows/],
-  ["docker", "advertise_ipv6_address = true", /advertise_ipv6_address is not supported/],
   ["docker", 'tmpfs = ["/a"]', /the config of docker has no "tmpfs"/],
   ["docker", 'image_pull_timeout = "5"', /image_pull_timeout must be a duration/],
   ["docker", 'volumes = ["/a"]', /volumes takes "source:target"/],

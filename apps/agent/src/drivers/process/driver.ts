@@ -2,9 +2,11 @@ import type { DriverConfig } from "@cgwarden/jobspec";
 import { lookupUser } from "@cgwarden/launcher";
 import { deniedUsers, describeDenied } from "../../model/denied-users.ts";
 import { UserError } from "../../model/errors.ts";
+import { RESOLV_CONF } from "../../model/name-files.ts";
 import type { Driver, RunSpec } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
-import type { TaskLaunch } from "../../ports/task-host.ts";
+import type { Isolation, TaskLaunch } from "../../ports/task-host.ts";
+import { upstreamResolvConf } from "../../util/host-resolver.ts";
 import { overrideOf } from "./cgroup-override.ts";
 import { withoutDenied } from "./denied-envvars.ts";
 import { isolationFor } from "./isolation.ts";
@@ -16,7 +18,9 @@ export async function loadProcessDriver(context: FeatureContext): Promise<Driver
     async start(run) {
       const { task } = run.placed;
       for (const denied of deniedUsers(task, config.client)) await requireOtherUser(task.User, denied);
-      return host.start(launchOf(run, context));
+      const launch = launchOf(run, context);
+      if (launch.isolation?.mounts) (await import("./mount-points.ts")).makeMountPoints(launch.isolation);
+      return host.start(launch);
     },
     recover: (run, cgroupPids) => host.recover(launchOf(run, context), cgroupPids),
     retain: (ids) => host.retain(ids),
@@ -44,6 +48,15 @@ function launchOf(run: RunSpec<DriverConfig>, context: FeatureContext): TaskLaun
     searchFirst: [`${root}/local`, root || "/"],
     cwd: config.workDir ?? (root || "/"),
     oomScoreAdj: config.oomScoreAdj,
-    isolation: isolated ? isolationFor(config, agent, { taskDirectory, sharedDirectory }) : undefined,
+    isolation: isolated
+      ? isolationFor(config, agent, { taskDirectory, sharedDirectory, mounts: mountsOf(run) })
+      : undefined,
+    networkNamespace: run.network?.namespacePath,
+    hostname: run.network?.hostname,
   };
+}
+
+function mountsOf({ mounts, network }: RunSpec<DriverConfig>): Isolation["mounts"] {
+  const source = network && !mounts?.some(({ target }) => target === RESOLV_CONF) && upstreamResolvConf();
+  return source ? [...(mounts ?? []), { source, target: RESOLV_CONF, readOnly: true }] : mounts;
 }

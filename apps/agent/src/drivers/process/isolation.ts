@@ -10,7 +10,7 @@ const DEFAULT_BINDS: Readonly<Record<string, string>> = Object.fromEntries(
 export function isolationFor(
   config: DriverConfig,
   agent: AgentConfig,
-  directories: Pick<Isolation, "taskDirectory" | "sharedDirectory">,
+  directories: Pick<Isolation, "taskDirectory" | "sharedDirectory" | "mounts">,
 ): Isolation {
   const { dataDir, client, tls, exec } = agent;
   return {

@@ -11,14 +11,21 @@ const TRUSTED_WITH_THE_HOST = ["all", "sys_admin", "sys_ptrace"];
 /** How a task's main process starts. */
 export async function optionsForStart(task: TaskLaunch): Promise<TaskOptions> {
   const options = await commonOptions(task);
-  const { isolation } = task;
-  return isolation ? { ...options, namespaces: namespacesOf(isolation), root: rootOf(isolation) } : options;
+  const { isolation, hostname, networkNamespace: network } = task;
+  return {
+    ...options,
+    namespaces: namespacesOf(task),
+    hostname,
+    root: isolation && rootOf(isolation),
+    joinFiles: network === undefined ? undefined : { network },
+  };
 }
 
 /** How a further process starts beside the main one, which is `pid`. */
 export async function optionsForExec(task: TaskLaunch, pid: number): Promise<TaskOptions> {
   const options = await commonOptions(task);
-  return task.isolation ? { ...options, join: { pid, namespaces: namespacesOf(task.isolation) } } : options;
+  const namespaces = [...namespacesOf(task), ...(task.networkNamespace ? (["network"] as const) : [])];
+  return namespaces.length > 0 ? { ...options, join: { pid, namespaces } } : options;
 }
 
 async function commonOptions(task: TaskLaunch): Promise<TaskOptions> {
@@ -46,6 +53,8 @@ function mustConfineTracing({ privatePids, capabilities }: Isolation, uid: numbe
   return uid === 0 || capabilities.length > 0;
 }
 
-function namespacesOf({ privatePids, privateIpc }: Isolation): Namespace[] {
-  return ["mount", ...(privatePids ? (["pid"] as const) : []), ...(privateIpc ? (["ipc"] as const) : [])];
+/** Those that are made for the task. */
+function namespacesOf({ isolation, hostname }: TaskLaunch): Namespace[] {
+  const wanted = { mount: isolation, pid: isolation?.privatePids, ipc: isolation?.privateIpc, uts: hostname };
+  return (["mount", "pid", "ipc", "uts"] as const).filter((kind) => wanted[kind]);
 }

@@ -6,7 +6,7 @@ import type { Isolation } from "../../ports/task-host.ts";
 const PROVIDED = ["/proc", "/sys", "/dev", "/alloc"];
 
 /** The host's folders, with what lies in the task's own folder among and above them. */
-export function rootOf({ readOnlyBinds, sharedDirectory, taskDirectory, hidden }: Isolation): Root {
+export function rootOf({ readOnlyBinds, sharedDirectory, taskDirectory, hidden, mounts = [] }: Isolation): Root {
   const ofHost = Object.entries(readOnlyBinds).filter(([source]) => existsSync(source));
   const binds = new Map<string, Bind>(ofHost.map(([source, path]) => [resolve("/", path), { source }]));
   const hostTargets = [...binds.keys()];
@@ -32,5 +32,6 @@ export function rootOf({ readOnlyBinds, sharedDirectory, taskDirectory, hidden }
 
   addEntriesOf("/");
   binds.set("/alloc", { source: sharedDirectory, writable: true, noFollow: true });
+  for (const { source, target, readOnly } of mounts) binds.set(resolve("/", target), { source, writable: !readOnly });
   return { binds: [...binds].map(([target, bind]) => ({ ...bind, target })), hidden };
 }

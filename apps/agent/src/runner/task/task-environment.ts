@@ -1,11 +1,16 @@
-import { interpolate, type Resolver } from "@cgwarden/jobspec";
-import { type AllocatedPort, taskPorts } from "../../model/allocation.ts";
+import { interpolate, type Job, type Resolver } from "@cgwarden/jobspec";
+import { type AllocatedPort, type Allocation, taskPorts } from "../../model/allocation.ts";
 import type { NodeIdentity } from "../../model/node.ts";
-import type { PlacedTask } from "../../model/placed-task.ts";
+import { groupOf, type PlacedTask } from "../../model/placed-task.ts";
+import type { SharedNetwork } from "../../ports/hook.ts";
 
-export interface EnvironmentInputs {
+export interface GroupInputs {
   readonly node: NodeIdentity;
   readonly nodeVariable: Resolver;
+  readonly network?: SharedNetwork | undefined;
+}
+
+export interface EnvironmentInputs extends GroupInputs {
   readonly inherited: ReadonlyMap<string, string>;
   /** As the task sees them. `taskRoot` holds `local` and `secrets`. */
   readonly sharedDirectory: string;
@@ -36,7 +41,7 @@ export function inheritedEnvironment(
   return inherited;
 }
 
-export function resolverFor(env: ReadonlyMap<string, string>, inputs: EnvironmentInputs): Resolver {
+export function resolverFor(env: ReadonlyMap<string, string>, inputs: GroupInputs): Resolver {
   return (name) => env.get(name) ?? inputs.nodeVariable(name);
 }
 
@@ -47,61 +52,90 @@ export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): 
   // They describe the agent's user; the driver sets the task's own.
   if (task.User || inputs.isolated) for (const name of ["HOME", "USER", "LOGNAME"]) env.delete(name);
   if (inputs.isolated) env.delete("TMPDIR");
-  for (const [name, value] of Object.entries(nomadVariables(placed, inputs))) if (value) env.set(name, `${value}`);
+  addPresent(env, { ...allocationVariables(allocation, inputs), ...taskVariables(placed, inputs) });
   for (const [other, resources] of Object.entries(allocation.AllocatedResources.Tasks)) {
     for (const port of other === task.Name ? [] : taskPorts(resources)) {
-      const { ADDR, IP, HOST_PORT } = portVariables(port);
+      const { ADDR, IP, HOST_PORT } = portVariables(port, undefined);
       for (const [kind, value] of Object.entries({ ADDR, IP, PORT: HOST_PORT }))
         env.set(variableName(kind, `${other}_${port.Label}`), `${value}`);
     }
   }
-  for (const port of [...(allocation.AllocatedResources.Shared.Ports ?? []), ...taskPorts(placed.resources)]) {
-    for (const [kind, value] of Object.entries(portVariables(port))) env.set(variableName(kind, port.Label), value);
-  }
+  addPorts(env, [...(allocation.AllocatedResources.Shared.Ports ?? []), ...taskPorts(placed.resources)], inputs);
+  addMeta(env, allocation, { ...group.Meta, ...task.Meta }, inputs);
   const resolve = resolverFor(env, inputs);
-  const { Dispatched, ParameterizedJob, Meta } = allocation.Job;
-  const optional = ((Dispatched && ParameterizedJob?.MetaOptional) || []) as readonly string[];
-  const unset = Object.fromEntries(optional.map((key) => [key, ""]));
-  for (const [key, text] of Object.entries({ ...unset, ...Meta, ...group.Meta, ...task.Meta })) {
-    const [name, value] = [interpolate(key, resolve), interpolate(text, resolve)];
-    env.set(variableName("META", name.toUpperCase()), value).set(variableName("META", name), value);
-  }
   const own = Object.entries(task.Env ?? {}).map(([name, text]) => [name, interpolate(text, resolve)] as const);
   for (const [name, value] of own) env.set(name, value);
   return env;
 }
 
-function nomadVariables(
-  { allocation, task, resources }: PlacedTask,
-  inputs: EnvironmentInputs,
-): Record<string, string | number | undefined> {
+/** What a group's own blocks may refer to. */
+export function groupEnvironment(allocation: Allocation, inputs: GroupInputs): Map<string, string> {
+  const env = new Map<string, string>();
+  addPresent(env, allocationVariables(allocation, inputs));
+  addPorts(env, allocation.AllocatedResources.Shared.Ports ?? [], inputs);
+  addMeta(env, allocation, groupOf(allocation).Meta, inputs);
+  return env;
+}
+
+type Variables = Record<string, string | number | undefined>;
+
+function addPresent(env: Map<string, string>, variables: Variables): void {
+  for (const [name, value] of Object.entries(variables)) if (value) env.set(name, `${value}`);
+}
+
+function addPorts(env: Map<string, string>, ports: readonly AllocatedPort[], { network }: GroupInputs): void {
+  for (const port of ports)
+    for (const [kind, value] of Object.entries(portVariables(port, network)))
+      env.set(variableName(kind, port.Label), value);
+}
+
+/** `inner` wins over the job's. */
+function addMeta(env: Map<string, string>, { Job }: Allocation, inner: Job["Meta"], inputs: GroupInputs): void {
+  const resolve = resolverFor(env, inputs);
+  const optional = ((Job.Dispatched && Job.ParameterizedJob?.MetaOptional) || []) as readonly string[];
+  const unset = Object.fromEntries(optional.map((key) => [key, ""]));
+  for (const [key, text] of Object.entries({ ...unset, ...Job.Meta, ...inner })) {
+    const [name, value] = [interpolate(key, resolve), interpolate(text, resolve)];
+    env.set(variableName("META", name.toUpperCase()), value).set(variableName("META", name), value);
+  }
+}
+
+function allocationVariables(allocation: Allocation, { node }: GroupInputs): Variables {
   return {
-    NOMAD_ALLOC_DIR: inputs.sharedDirectory,
     NOMAD_ALLOC_ID: allocation.ID,
     NOMAD_ALLOC_INDEX: /\[(\d+)]$/.exec(allocation.Name)?.[1],
     NOMAD_ALLOC_NAME: allocation.Name,
-    NOMAD_CPU_CORES: inputs.cores,
-    NOMAD_CPU_LIMIT: resources.Cpu.CpuShares,
-    NOMAD_DC: inputs.node.Datacenter,
+    NOMAD_DC: node.Datacenter,
     NOMAD_GROUP_NAME: allocation.TaskGroup,
     NOMAD_JOB_ID: allocation.JobID,
     NOMAD_JOB_NAME: allocation.Job.Name,
     NOMAD_JOB_PARENT_ID: allocation.Job.ParentID,
+    NOMAD_NAMESPACE: allocation.Namespace,
+    NOMAD_REGION: node.Region,
+    NOMAD_SHORT_ALLOC_ID: allocation.ID.slice(0, 8),
+  };
+}
+
+function taskVariables({ task, resources }: PlacedTask, inputs: EnvironmentInputs): Variables {
+  return {
+    NOMAD_ALLOC_DIR: inputs.sharedDirectory,
+    NOMAD_CPU_CORES: inputs.cores,
+    NOMAD_CPU_LIMIT: resources.Cpu.CpuShares,
     NOMAD_MEMORY_LIMIT: resources.Memory.MemoryMB,
     NOMAD_MEMORY_MAX_LIMIT: resources.Memory.MemoryMaxMB,
-    NOMAD_NAMESPACE: allocation.Namespace,
     NOMAD_PARENT_CGROUP: inputs.cgroupParent,
-    NOMAD_REGION: inputs.node.Region,
     NOMAD_SECRETS_DIR: `${inputs.taskRoot}/secrets`,
-    NOMAD_SHORT_ALLOC_ID: allocation.ID.slice(0, 8),
     NOMAD_TASK_DIR: `${inputs.taskRoot}/local`,
     NOMAD_TASK_NAME: task.Name,
   };
 }
 
-function portVariables({ Value, To, HostIP }: AllocatedPort): Record<string, string> {
+function portVariables(
+  { Value, To, HostIP }: AllocatedPort,
+  network: SharedNetwork | undefined,
+): Record<string, string> {
   const isV6 = HostIP.includes(":");
-  const address = `${isV6 ? `[${HostIP}]` : HostIP}:${Value}`;
+  const address = withPort(HostIP, Value);
   const inside = `${To && To > 0 ? To : Value}`;
   return {
     ADDR: address,
@@ -112,7 +146,16 @@ function portVariables({ Value, To, HostIP }: AllocatedPort): Record<string, str
     PORT: inside,
     ALLOC_PORT: inside,
     HOST_PORT: `${Value}`,
+    ...(network?.address && {
+      ALLOC_INTERFACE: network.interfaceName ?? "",
+      ALLOC_IP: network.address,
+      ALLOC_ADDR: withPort(network.address, inside),
+    }),
   };
+}
+
+function withPort(address: string, port: number | string): string {
+  return `${address.includes(":") ? `[${address}]` : address}:${port}`;
 }
 
 function variableName(kind: string, label: string): string {

@@ -167,6 +167,8 @@ export class TaskLauncher {
       id: this.#task.runId,
       config: this.#context.features.driverEntry(task).readConfig(task, (text) => interpolate(text, resolve)),
       env: Object.fromEntries(env),
+      mounts: additions.mounts,
+      network: additions.network,
       user: folder.user ?? (task.User || undefined),
       placed: this.#task.placed,
       confinement: this.#confinement,

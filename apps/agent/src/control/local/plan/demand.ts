@@ -7,6 +7,7 @@ import {
   allPorts,
 } from "../../../model/allocation.ts";
 import { mhzPerCore, type NodeResources } from "../../../model/local-node.ts";
+import { hostNetworkOf, portsOf } from "../../../model/networks.ts";
 import { numaAffinity } from "../../../model/numa.ts";
 import { groupOf } from "../../../model/placed-task.ts";
 
@@ -19,17 +20,20 @@ export interface Demand {
   readonly coresOnOneNode?: number;
   /** 1 if a task runs on the shared cores. */
   readonly sharers: number;
-  readonly ports: readonly number[];
+  readonly ports: readonly PortClaim[];
+}
+
+/** The number, then the address unless that is the node's own, which may change while allocations hold their ports. */
+export type PortClaim = `${number}` | `${number} on ${string}`;
+
+export function claimOf(port: number, address: string | undefined, node: NodeResources): PortClaim {
+  const isOther = address !== node.address && node.hostNetworks?.some((network) => network.address === address);
+  return isOther ? `${port} on ${address}` : `${port}`;
 }
 
 export const NO_DEMAND: Demand = { cpuMHz: 0, memoryMB: 0, cores: 0, sharers: 0, ports: [] };
 
 type PortKind = "ReservedPorts" | "DynamicPorts";
-
-export function portsOf(group: TaskGroup, kind: PortKind): Port[] {
-  const networks = [...(group.Networks ?? []), ...group.Tasks.flatMap((task) => task.Resources.Networks ?? [])];
-  return networks.flatMap((network) => network[kind] ?? []);
-}
 
 function cpuOf({ Resources }: Task, node: NodeResources): number {
   return Resources.Cores > 0 ? Resources.Cores * Math.floor(mhzPerCore(node)) : Resources.CPU;
@@ -55,16 +59,22 @@ export function groupDemand(group: TaskGroup, node: NodeResources): Demand {
       ...group.Tasks.map((task) => (numaAffinity(task) === "require" ? task.Resources.Cores : 0)),
     ),
     sharers: group.Tasks.some((task) => !task.Resources.Cores) ? 1 : 0,
-    ports: portsOf(group, "ReservedPorts").flatMap((port) => (port.IgnoreCollision ? [] : [port.Value])),
+    ports: portsOf(group, "ReservedPorts")
+      .filter((port) => !port.IgnoreCollision)
+      .map((port) => claimOf(port.Value, hostNetworkOf(port, node)?.address, node)),
   };
 }
 
-export function withPorts(demand: Demand, ports: readonly AllocatedPort[] | null | undefined): Demand {
-  return ports?.length ? { ...demand, ports: ports.map((port) => port.Value) } : demand;
+export function withPorts(
+  demand: Demand,
+  ports: readonly AllocatedPort[] | null | undefined,
+  node: NodeResources,
+): Demand {
+  return ports?.length ? { ...demand, ports: ports.map(({ Value, HostIP }) => claimOf(Value, HostIP, node)) } : demand;
 }
 
 export function allocationDemand(allocation: Allocation, node: NodeResources): Demand {
-  return withPorts(groupDemand(groupOf(allocation), node), allPorts(allocation.AllocatedResources));
+  return withPorts(groupDemand(groupOf(allocation), node), allPorts(allocation.AllocatedResources), node);
 }
 
 /** An allocation's ports: the group's, and by task those of a `network` block inside `resources`. */

@@ -1,7 +1,8 @@
 import type { Port, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocatedPort } from "../../../model/allocation.ts";
-import { type Demand, type GivenPorts, portsOf, sharePorts, withPorts } from "./demand.ts";
-import { type Capacity, type Shortage, Usage } from "./usage.ts";
+import { hostNetworkOf, portsOf } from "../../../model/networks.ts";
+import { claimOf, type Demand, type GivenPorts, sharePorts, withPorts } from "./demand.ts";
+import { type Capacity, isKeptByHost, type Shortage, Usage } from "./usage.ts";
 
 /** `soon`: it fits once the allocations that are stopping have ended. */
 export type Fit = "now" | "soon" | Shortage;
@@ -54,10 +55,11 @@ export class FreeResources {
     const fit = this.#fit(demand);
     if (fit === "soon") this.#wanted.add(demand);
     if (fit !== "now") return fit;
-    const HostIP = this.#source.resources.address;
+    const { resources } = this.#source;
+    const addressOf = (port: Port): string => hostNetworkOf(port, resources)?.address ?? resources.address;
     const chosen = new Map<Port, AllocatedPort>();
     const choose = (port: Port, Value: number): unknown =>
-      chosen.set(port, { Label: port.Label, Value, To: port.To, HostIP });
+      chosen.set(port, { Label: port.Label, Value, To: port.To, HostIP: addressOf(port) });
     for (const port of portsOf(group, "ReservedPorts")) choose(port, port.Value);
     for (const port of portsOf(group, "DynamicPorts")) {
       const value = this.#freePort([...chosen.values()]);
@@ -66,7 +68,7 @@ export class FreeResources {
       }
       choose(port, value);
     }
-    for (const usage of [this.#held, this.#wanted]) usage.add(withPorts(demand, [...chosen.values()]));
+    for (const usage of [this.#held, this.#wanted]) usage.add(withPorts(demand, [...chosen.values()], resources));
     return sharePorts(group, chosen);
   }
 
@@ -75,13 +77,20 @@ export class FreeResources {
     return shortage ?? (this.#held.shortage(demand, this.#source, present) ? "soon" : "now");
   }
 
+  /** Free on every address, as its task may listen on all of them. */
   #freePort(chosen: readonly AllocatedPort[]): number | undefined {
-    const { minDynamicPort, maxDynamicPort, reserved } = this.#source.resources;
+    const { resources } = this.#source;
+    const { minDynamicPort, maxDynamicPort, hostNetworks = [] } = resources;
+    const addresses = [...new Set([resources.address, ...hostNetworks.map(({ address }) => address)])];
     const count = maxDynamicPort - minDynamicPort + 1;
     const first = Math.floor(this.#source.random() * count);
     for (let step = 0; step < count; step++) {
       const port = minDynamicPort + ((first + step) % count);
-      const taken = this.#held.holders(port) > 0 || this.#wanted.holders(port) > 0 || reserved.ports.includes(port);
+      const taken = addresses
+        .map((address) => claimOf(port, address, resources))
+        .some(
+          (claim) => this.#held.holders(claim) > 0 || this.#wanted.holders(claim) > 0 || isKeptByHost(claim, resources),
+        );
       if (!taken && !chosen.some(({ Value }) => Value === port)) return port;
     }
     return undefined;

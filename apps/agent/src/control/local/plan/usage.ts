@@ -1,6 +1,7 @@
 import type { NodeResources } from "../../../model/local-node.ts";
+import type { HostNetwork } from "../../../model/networks.ts";
 import { freeByNode } from "../../../model/numa.ts";
-import { type Demand, NO_DEMAND } from "./demand.ts";
+import { claimOf, type Demand, NO_DEMAND, type PortClaim } from "./demand.ts";
 
 /** What other users of the same cgroup parent have. */
 export interface ForeignCores {
@@ -27,7 +28,7 @@ export class Usage {
   memoryMB: number;
   cores: number;
   sharers: number;
-  readonly #ports = new Map<number, number>();
+  readonly #ports = new Map<PortClaim, number>();
   readonly #base: Usage | undefined;
 
   constructor(base?: Usage) {
@@ -50,7 +51,7 @@ export class Usage {
     }
   }
 
-  holders(port: number): number {
+  holders(port: PortClaim): number {
     return (this.#ports.get(port) ?? 0) + (this.#base?.holders(port) ?? 0);
   }
 
@@ -67,8 +68,7 @@ export class Usage {
       }
     }
     const port = demand.ports.find(
-      (value) =>
-        !present.ports.includes(value) && (this.holders(value) > 0 || resources.reserved.ports.includes(value)),
+      (claim) => !present.ports.includes(claim) && (this.holders(claim) > 0 || isKeptByHost(claim, resources)),
     );
     if (port === undefined) return undefined;
     return { dimension: `network: reserved port collision ${port}`, reason: `port ${port} is taken` };
@@ -86,6 +86,13 @@ export class Usage {
       ? `it would reserve the last shared core, which tasks without "cores" need${strangers}`
       : `every core is reserved, so none is left to share${strangers}`;
   }
+}
+
+export function isKeptByHost(claim: PortClaim, node: NodeResources): boolean {
+  const port = Number.parseInt(claim, 10);
+  const keeps = ({ address, reservedPorts }: HostNetwork): boolean =>
+    reservedPorts.includes(port) && claimOf(port, address, node) === claim;
+  return node.reserved.ports.includes(port) || (node.hostNetworks ?? []).some(keeps);
 }
 
 const AMOUNTS = [

@@ -8,6 +8,8 @@ export interface ContainerConfig extends LimitSettings {
   readonly ports: readonly string[];
   /** By label, the port inside the container. */
   readonly portMap: Readonly<Record<string, number>>;
+  /** A service gets the container's IPv6 address. */
+  readonly advertisesIPv6?: boolean | undefined;
   readonly volumes: readonly Volume[];
   readonly mounts: readonly Mount[];
   /** Lower case with no `cap_` prefix, or `"all"`. */

@@ -16,7 +16,6 @@ const { MAX_SAFE_INTEGER } = Number;
 export function readDockerKeys(settings: Settings, mayRefer: boolean): ContainerConfig {
   settings.allowOnly(KEYS, "the config of docker");
   if (settings.text("isolation")) settings.refuse("isolation", "is for Windows, and is not supported");
-  if (settings.bool("advertise_ipv6_address")) settings.refuse("advertise_ipv6_address", "is not supported");
   const common = readCommonKeys(settings, readLimitSettings(settings, mayRefer), mayRefer);
   const logging = settings.block("logging", ["type", "driver", "config"]);
   const MacAddress = settings.text("mac_address") || undefined;
@@ -29,6 +28,7 @@ export function readDockerKeys(settings: Settings, mayRefer: boolean): Container
   return {
     ...common,
     cpusetCpus,
+    advertisesIPv6: settings.bool("advertise_ipv6_address"),
     memoryHardLimitMB: settings.integer("memory_hard_limit", 0, 2 ** 32),
     image: { ...common.image, auth: readAuth(settings), archive: settings.text("load") || undefined },
     mounts: [...settings.blocks("mount"), ...settings.blocks("mounts")].map(readMount),

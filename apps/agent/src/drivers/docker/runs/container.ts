@@ -4,7 +4,7 @@ import { type Stats, sleep } from "@cgwarden/core";
 import { Serial } from "@cgwarden/core/util";
 import { messageOf, UserError } from "../../../model/errors.ts";
 import type { RunSpec } from "../../../ports/driver.ts";
-import type { ExecRequest, ExecSession, TaskExit, TaskProcess } from "../../../ports/task-host.ts";
+import type { DriverNetwork, ExecRequest, ExecSession, TaskExit, TaskProcess } from "../../../ports/task-host.ts";
 import { waitUpTo } from "../../../util/waiting.ts";
 import { watchOwnOomKills } from "../cgroup/own-oom-kills.ts";
 import { signalDirectly } from "../cgroup/processes.ts";
@@ -67,6 +67,13 @@ export class Container implements TaskProcess {
 
   get ownCgroup(): "inside" | "outside" {
     return this.#file.state.where === "outside" ? "outside" : "inside";
+  }
+
+  /** As in Nomad, an address on the engine's default network is not one to advertise unasked. */
+  get network(): DriverNetwork | undefined {
+    const { address } = this.#file.state;
+    const { portMap, advertisesIPv6 = false } = this.#run.config;
+    return address && { address: address.ip, portMap, autoAdvertise: advertisesIPv6 || !address.isDefault };
   }
 
   async signal(signal: NodeJS.Signals): Promise<void> {

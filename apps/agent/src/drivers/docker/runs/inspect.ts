@@ -9,6 +9,11 @@ export interface Inspection {
     readonly ExitCode: number;
     readonly OOMKilled: boolean;
   };
+  readonly NetworkSettings?: {
+    readonly Networks?: Readonly<
+      Record<string, { readonly IPAddress?: string; readonly GlobalIPv6Address?: string }>
+    > | null;
+  };
   readonly LogPath?: string;
   readonly HostConfig?: { readonly LogConfig?: { readonly Type?: string } };
   readonly Config: { readonly Labels?: Readonly<Record<string, string>> | null; readonly StopSignal?: string };

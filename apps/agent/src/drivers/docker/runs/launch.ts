@@ -3,21 +3,25 @@ import type { RunSpec } from "../../../ports/driver.ts";
 import type { Destination, Placer } from "../cgroup/placer.ts";
 import { containerCgroups } from "../cgroup/processes.ts";
 import type { ContainerConfig } from "../config/container-config.ts";
-import { EngineRefusal } from "../engine/engine.ts";
+import { type Dialect, EngineRefusal } from "../engine/engine.ts";
 import { createRequest } from "../spec/create-request.ts";
 import { containerName, NODE_LABEL, RUN_LABEL } from "../spec/names.ts";
 import { engineResources } from "../spec/resources.ts";
+import { addedMounts, joinedNetwork, requireJoinable } from "../spec/shared-network.ts";
 import { type Inspection, inspect, removeContainer } from "./inspect.ts";
+import type { NetworkHolders } from "./network-holders.ts";
 import type { DriverParts } from "./parts.ts";
 import type { RunFile } from "./run-file.ts";
 
 export interface LaunchParts extends DriverParts {
   readonly placer: Placer;
+  readonly holders: NetworkHolders;
   /** Whether the driver still has that run, whose container must then stay. */
   isKept(run: string): boolean;
 }
 
 const PORT_TAKEN = /address already in use|port is already allocated/;
+const GONE_MEANWHILE = /No such image|cannot join network/;
 const NAME_TAKEN = /name .* is already in use/;
 
 /** Makes the run's container and starts it. Each step is in `file` before the next, and the caller undoes a failure. */
@@ -26,7 +30,13 @@ export async function launch(parts: LaunchParts, run: RunSpec<ContainerConfig>, 
   const { confinement, placed } = run;
   const name = containerName(placed.task.Name, placed.allocation.ID);
   try {
-    const request = createRequest(run, { name: engine.name, plugin, node, dialect: await engine.dialect() });
+    const dialect = await engine.dialect();
+    const sharedMode = await sharedModeOf(parts, run, dialect);
+    const mounts = addedMounts(run, (kind, text) => {
+      file.save({ name });
+      return file.keep(kind, text);
+    });
+    const request = createRequest(run, { name: engine.name, plugin, node, dialect, sharedMode, mounts });
     const destination = await placer.choose(run);
     const { where, fields, reason } = destination;
     file.state = { where };
@@ -55,17 +65,36 @@ export async function launch(parts: LaunchParts, run: RunSpec<ContainerConfig>, 
       placer.noteStray();
       file.state = { ...file.state, where: "outside" };
     }
-    noteStarted(file, started);
+    noteStarted(file, started, run.config);
   } catch (error) {
     placer.noteFailure(messageOf(error));
-    throw error instanceof EngineRefusal && (PORT_TAKEN.test(error.message) || /No such image/.test(error.message))
+    throw error instanceof EngineRefusal && (PORT_TAKEN.test(error.message) || GONE_MEANWHILE.test(error.message))
       ? new PassingError(error.message)
       : error;
   }
 }
 
-export function noteStarted(file: RunFile, { State, Config }: Inspection): void {
-  file.save({ pid: State.Pid, stopSignal: Config.StopSignal && `${Config.StopSignal}` });
+async function sharedModeOf(
+  { holders }: LaunchParts,
+  run: RunSpec<ContainerConfig>,
+  { isPodman }: Dialect,
+): Promise<string | undefined> {
+  const path = joinedNetwork(run)?.namespacePath;
+  if (path === undefined) return undefined;
+  requireJoinable(run);
+  return isPodman ? `ns:${path}` : `container:${await holders.ensure(run, path)}`;
+}
+
+export function noteStarted(
+  file: RunFile,
+  { State, Config, NetworkSettings }: Inspection,
+  config: ContainerConfig,
+): void {
+  const [address] = Object.entries(NetworkSettings?.Networks ?? {}).flatMap(([network, endpoint]) => {
+    const ip = config.advertisesIPv6 ? endpoint.GlobalIPv6Address : endpoint.IPAddress;
+    return ip ? [{ ip, isDefault: ["bridge", "podman"].includes(network) }] : [];
+  });
+  file.save({ pid: State.Pid, stopSignal: Config.StopSignal && `${Config.StopSignal}`, address });
 }
 
 function hasStrayed({ Id, State }: Inspection, { parent }: Destination): boolean {

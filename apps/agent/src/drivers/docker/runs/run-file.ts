@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   closeSync,
   constants,
   existsSync,
@@ -7,6 +8,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  writeFileSync,
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
@@ -23,12 +25,15 @@ export interface RunState {
   /** Present once the engine has said that it started. */
   readonly pid?: number;
   readonly stopSignal?: string | undefined;
+  /** On a network of its engine's. */
+  readonly address?: { readonly ip: string; readonly isDefault: boolean } | undefined;
   readonly log?: LogCursor;
   /** Its start failed or its exit is recorded: all that is left is to remove it. */
   readonly isOver?: boolean;
 }
 
 const SUFFIX = ".run";
+const KEPT = ["hosts", "resolv.conf"] as const;
 /** One write within a page is whole or absent, however the writer dies, and needs no more room on a full disk. */
 const PAGE_BYTES = 4096;
 
@@ -70,7 +75,15 @@ export class RunFile {
     }
   }
 
+  /** Stores a file for the container to mount, for as long as the run is known, and gives its path. */
+  keep(name: (typeof KEPT)[number], text: string): string {
+    writeFileSync(`${this.#path}.${name}`, text);
+    chmodSync(`${this.#path}.${name}`, 0o644);
+    return `${this.#path}.${name}`;
+  }
+
   remove(): void {
+    for (const name of KEPT) rmSync(`${this.#path}.${name}`, { force: true });
     rmSync(this.#path, { force: true });
   }
 }

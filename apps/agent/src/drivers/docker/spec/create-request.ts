@@ -5,12 +5,14 @@ import { DEFAULT_CAPABILITIES, isCapabilityAllowed } from "../../../model/capabi
 import { UserError } from "../../../model/errors.ts";
 import type { NodeIdentity } from "../../../model/node.ts";
 import type { RunSpec } from "../../../ports/driver.ts";
+import type { AddedMount } from "../../../ports/hook.ts";
 import type { ContainerConfig, EngineName } from "../config/container-config.ts";
 import { containerRefusals } from "../config/refusals.ts";
 import type { Dialect } from "../engine/engine.ts";
 import { mountFields } from "./mounts.ts";
 import { containerLabels, containerName } from "./names.ts";
 import { portBindings } from "./ports.ts";
+import { hostnameOf } from "./shared-network.ts";
 
 export interface CreateRequest {
   readonly HostConfig: object;
@@ -22,6 +24,9 @@ interface Surroundings {
   readonly plugin: EngineConfig;
   readonly node: Pick<NodeIdentity, "ID" | "Name">;
   readonly dialect: Dialect;
+  /** The `NetworkMode` that leads into the group's namespace, for a container that joins it. */
+  readonly sharedMode?: string | undefined;
+  readonly mounts: readonly AddedMount[];
 }
 
 const ENGINE_CAPABILITIES = [...DEFAULT_CAPABILITIES, "net_raw"];
@@ -31,7 +36,7 @@ const ENDPOINT_MAC_MINOR = 44;
 /** The container as the job describes it, but for its cgroup. Throws what the operator's rules forbid. */
 export function createRequest(
   run: RunSpec<ContainerConfig>,
-  { name, plugin, node, dialect }: Surroundings,
+  { name, plugin, node, dialect, sharedMode, mounts }: Surroundings,
 ): CreateRequest {
   const { config, placed } = run;
   const { host, endpoint, portMap } = config;
@@ -39,14 +44,17 @@ export function createRequest(
   if (refusals.length > 0) throw new UserError(refusals.join("; "));
   const ofSibling = (mode: string | undefined): string | undefined =>
     mode?.startsWith("task:") ? `container:${containerName(mode.slice("task:".length), placed.allocation.ID)}` : mode;
-  const NetworkMode = ofSibling(host.NetworkMode) || "default";
-  const PortBindings = portBindings(config, placed);
+  const NetworkMode = sharedMode ?? (ofSibling(host.NetworkMode) || "default");
+  // The CNI plugins map the ports of a shared network.
+  const PortBindings = portBindings({ ...config, host: { NetworkMode } }, placed);
   const mapped = Object.entries(portMap).map(([label, port]) => [`NOMAD_PORT_${label.replace(/[^\w.]/g, "_")}`, port]);
   const { MacAddress, ...addresses } = endpoint;
   const onNetwork = dialect.isPodman || dialect.minor >= ENDPOINT_MAC_MINOR ? endpoint : addresses;
   return {
     ...config.container,
     Image: config.image.name,
+    // Docker takes it from the holder.
+    ...(sharedMode && dialect.isPodman && { Hostname: hostnameOf(run) }),
     User: run.user,
     Env: Object.entries({ ...run.env, ...Object.fromEntries(mapped) }).map(([key, value]) => `${key}=${value}`),
     Labels: containerLabels(run, plugin, node),
@@ -57,11 +65,12 @@ export function createRequest(
       : undefined,
     HostConfig: {
       ...host,
-      ...mountFields(run, name, plugin),
+      ...mountFields(run, name, plugin, mounts),
       ...capabilityFields(config, plugin),
       ...{ NetworkMode, PortBindings },
       IpcMode: ofSibling(host.IpcMode),
       Dns: host.Dns ?? plugin.dnsServers,
+      ...(sharedMode && { Dns: undefined, DnsOptions: undefined, DnsSearch: undefined, ExtraHosts: undefined }),
       OomScoreAdj: host.OomScoreAdj ?? plugin.oomScoreAdj,
       // Podman reads a profile's file itself.
       SecurityOpt: dialect.isPodman ? host.SecurityOpt : host.SecurityOpt?.map(withProfileText),

@@ -3,14 +3,16 @@ import { dirname, resolve } from "node:path";
 import type { EngineConfig } from "../../../config/engine-config.ts";
 import { UserError } from "../../../model/errors.ts";
 import type { RunSpec } from "../../../ports/driver.ts";
+import type { AddedMount } from "../../../ports/hook.ts";
 import type { ContainerConfig, EngineName, Mount, Volume } from "../config/container-config.ts";
 import { bindSources, outsideAllocation } from "../config/refusals.ts";
 
-/** The task's three folders, then what the job mounts. */
+/** The task's three folders, what the hooks add, then what the job mounts, which wins. */
 export function mountFields(
   run: RunSpec<ContainerConfig>,
   name: EngineName,
   plugin: EngineConfig,
+  added: readonly AddedMount[],
 ): { Binds: string[]; Mounts: Mount[] } {
   const { config, taskDirectory, sharedDirectory } = run;
   const onHost = (source: string): string => resolve(taskDirectory, source);
@@ -18,15 +20,19 @@ export function mountFields(
     if (!liesIn(dirname(taskDirectory), onHost(source))) throw new UserError(outsideAllocation(source, name));
 
   const own = Object.entries({ "/alloc": sharedDirectory, "/local": onHost("local"), "/secrets": onHost("secrets") });
+  const targets = [...config.volumes.map(({ target }) => target), ...config.mounts.map(({ Target }) => Target)];
   const volumes: Volume[] = [
     ...own.map(([target, source]) => ({ source, target, options: [] })),
+    ...added
+      .filter(({ target }) => !targets.some((other) => resolve("/", other) === resolve("/", target)))
+      .map(({ source, target, readOnly }) => ({ source, target, options: readOnly ? ["ro"] : [] })),
     ...config.volumes.map((volume) =>
       config.host.VolumeDriver ? volume : { ...volume, source: onHost(volume.source) },
     ),
   ];
   const label = plugin.selinuxLabel ? [plugin.selinuxLabel] : [];
   // The short form cannot hold a colon, which a task's name or the data folder may have.
-  const isPlain = ({ source }: Volume): boolean => !source.includes(":");
+  const isPlain = ({ source, target }: Volume): boolean => !`${source}${target}`.includes(":");
   return {
     Binds: volumes
       .filter(isPlain)

@@ -7,6 +7,7 @@ import type { ContainerConfig } from "../config/container-config.ts";
 /** Only a container with this node's id here is ever changed or removed. */
 export const NODE_LABEL = "cgwarden.node_id";
 export const RUN_LABEL = "cgwarden.run";
+export const ALLOCATION_LABEL = "com.hashicorp.nomad.alloc_id";
 
 /** Nomad's, which tools match on. */
 export function containerName(task: string, allocationId: string): string {

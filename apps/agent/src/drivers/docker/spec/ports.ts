@@ -7,7 +7,7 @@ type Bindings = Record<string, { HostIp: string; HostPort: string }[]>;
 
 /** By the port inside, for TCP and UDP alike: those that `ports` names, or without it all of the task's own. */
 export function portBindings(
-  { ports, portMap, host }: ContainerConfig,
+  { ports, portMap, host }: Pick<ContainerConfig, "ports" | "portMap" | "host">,
   { allocation, resources }: PlacedTask,
 ): Bindings {
   const own = taskPorts(resources);
@@ -16,7 +16,7 @@ export function portBindings(
   if (unknown !== undefined) throw new UserError(`ports names ${JSON.stringify(unknown)}, which no network block has`);
   const mapped = Object.keys(portMap);
   if (all.length === 0 && mapped.length > 0) throw new UserError("port_map needs a network block with ports");
-  if (/^(host|none|container:.*|task:.*)$/.test(host.NetworkMode ?? "")) return {};
+  if (/^(host|none|(container|task|ns):.*)$/.test(host.NetworkMode ?? "")) return {};
 
   const published = all.filter((port) =>
     ports.length > 0 ? ports.includes(port.Label) : own.includes(port) || mapped.includes(port.Label),
