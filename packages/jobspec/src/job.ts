@@ -192,6 +192,7 @@ export interface NetworkResource {
   readonly Hostname: string;
   readonly MBits: number;
   readonly DNS: Block | null;
+  readonly CNI?: { readonly Args: Readonly<Record<string, string>> | null } | null;
   readonly ReservedPorts: List<Port>;
   readonly DynamicPorts: List<Port>;
 }

@@ -1,6 +1,7 @@
 import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
+import { network } from "../hooks/network/entry.ts";
 import { stickyDisk } from "../hooks/sticky-disk/entry.ts";
 import { taskDir } from "../hooks/task-dir/entry.ts";
 import { template } from "../hooks/template/entry.ts";
@@ -10,7 +11,7 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 /** A feature is one folder, and one row here. */
 export const FEATURES: Features = {
   drivers: [rawExec, exec, docker, podman],
-  allocationHooks: [stickyDisk],
+  allocationHooks: [stickyDisk, network],
   taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template] },
 };
 

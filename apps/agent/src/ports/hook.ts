@@ -95,6 +95,8 @@ export interface SharedScope extends AllocationScope {
   lineage(): Allocation[];
   /** For the API and the servers. It is stored, and stays after the allocation has ended. */
   reportNetwork(status: NetworkStatus): void;
+  /** The allocation's variables and the node's, with none of a task's. */
+  variables(additions?: Additions): Resolver;
 }
 
 /** `signal` and `exec` reject while the task has no process. */

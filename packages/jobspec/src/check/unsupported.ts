@@ -95,7 +95,14 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
   const { Consul } = group;
   if (Consul && (Consul.Namespace || Consul.Partition || placeOf(Consul)))
     refuseBlocks(group, { Consul: "group.consul" }, reporter, features);
-  for (const network of group.Networks ?? []) checkNetwork(network, reporter, features);
+  const [first, ...further] = group.Networks ?? [];
+  if (first) checkNetwork(first, reporter, features);
+  for (const network of further) {
+    // As in Nomad, the first block says what the group's network is.
+    const isAlike = (network.Mode || "host") === (first?.Mode || "host") || !network.Mode;
+    if (isAlike && !network.Hostname && !network.DNS) checkNetwork(network, reporter, features);
+    else refuse(network, undefined, 'a second "network" block with a mode, hostname or dns of its own', reporter);
+  }
 }
 
 function checkNetwork(network: NetworkResource, reporter: Reporter, features: JobFeatures): void {
@@ -106,6 +113,10 @@ function checkNetwork(network: NetworkResource, reporter: Reporter, features: Jo
     refuse(network, "Mode", `the network mode ${quote(Mode)}`, reporter, advice);
   }
   if (network.Hostname && lacks("hostname")) refuse(network, "Hostname", 'a network\'s "hostname"', reporter);
+  else if (network.Hostname && (Mode || "host") === "host")
+    refuse(network, "Hostname", 'a "hostname" in the host\'s network', reporter, ' Set mode = "bridge".');
+  if (network.CNI && !lacks("cni") && !/^(bridge$|cni\/)/.test(Mode))
+    refuse(network, "CNI", 'a "cni" block in a network that runs no plugin', reporter, ' Set mode = "bridge".');
   refuseBlocks(network, { DNS: "network.dns", CNI: "network.cni" }, reporter, features);
   for (const port of [...(network.ReservedPorts ?? []), ...(network.DynamicPorts ?? [])]) {
     if (port.HostNetwork && port.HostNetwork !== "default" && lacks("host_network"))

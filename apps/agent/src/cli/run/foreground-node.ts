@@ -6,7 +6,9 @@ import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
 import { defaultAgentConfig } from "../../config/agent-config.ts";
 import type { EngineConfig } from "../../config/engine-config.ts";
+import type { NetworkConfig } from "../../config/network-settings.ts";
 import { type LocalScheduling, openLocal } from "../../control/local/control-plane.ts";
+import { ownNetworkOf, portsOf } from "../../model/networks.ts";
 import { describeMachine } from "../../node/machine.ts";
 import { type NodeParts, startNode } from "../../node/start-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
@@ -61,7 +63,12 @@ function configFor(job: Job, dataDir: string): NodeParts["config"] {
     dataDir,
     region: job.Region,
     datacenter: pattern === "*" ? datacenter : pattern.replaceAll("*", "1"),
-    client: { ...client, nodePool: job.NodePool === "all" ? client.nodePool : job.NodePool, userDenylist: [] },
+    client: {
+      ...client,
+      network: networkFor(job),
+      nodePool: job.NodePool === "all" ? client.nodePool : job.NodePool,
+      userDenylist: [],
+    },
     docker: engine("docker"),
     podman: engine("podman"),
     rawExec: { enabled: true, noCgroups: false },
@@ -70,5 +77,17 @@ function configFor(job: Job, dataDir: string): NodeParts["config"] {
       allowCaps: ["all"],
       allowDeviceRules: [{ allow: true, type: "a", major: "*", minor: "*", access: "rwm" }],
     },
+  };
+}
+
+/** Every port stays on loopback, whatever its `host_network`. Only a job that needs them has the plugins looked at. */
+function networkFor({ TaskGroups }: Job): NetworkConfig {
+  const ports = TaskGroups.flatMap((group) => [...portsOf(group, "ReservedPorts"), ...portsOf(group, "DynamicPorts")]);
+  const onLoopback = { subnets: [], device: "lo", reservedPorts: [] };
+  return {
+    ...defaultAgentConfig.client.network,
+    ...(!TaskGroups.some(ownNetworkOf) && { cniPath: [] }),
+    bindWildcard: false,
+    hostNetworks: Object.fromEntries(ports.map(({ HostNetwork }) => [HostNetwork, onLoopback])),
   };
 }

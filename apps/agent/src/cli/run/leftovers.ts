@@ -37,7 +37,7 @@ export function makeRunFolder(): RunFolder {
   return {
     path,
     remove: () =>
-      clearContainers(path)
+      clearFeatures(path)
         .then(() => removeFolder(path))
         .finally(unlock),
   };
@@ -70,20 +70,23 @@ async function clearFolder(path: string): Promise<string | undefined> {
   if (!unlock) return undefined;
   try {
     const killed = killByEnvironment(readdirSync(path));
-    const containers = await clearContainers(path);
+    const others = await clearFeatures(path);
     await removeFolder(path);
-    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}${containers}; cleared`;
+    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}${others}; cleared`;
   } finally {
     unlock();
   }
 }
 
 /** Returns a clause for the report. */
-async function clearContainers(path: string): Promise<string> {
+async function clearFeatures(path: string): Promise<string> {
   const stateDir = join(path, "client");
   if (!existsSync(stateDir)) return "";
   const { removeRecorded } = await import("../../drivers/docker/runs/leftovers.ts");
-  return ` and ${await removeRecorded(stateDir)} containers`;
+  const containers = ` and ${await removeRecorded(stateDir)} containers`;
+  if (!existsSync(join(stateDir, "network"))) return containers;
+  const { removeRecordedNetworks } = await import("../../hooks/network/leftovers.ts");
+  return `${containers} and ${await removeRecordedNetworks(stateDir)} networks`;
 }
 
 /** With no cgroup, all that shows whose a process is, is the allocation id that it inherited. */

@@ -58,7 +58,7 @@ export class AllocationRunner implements RunningAllocation {
     this.#writer = new RecordWriter(context, allocation.ID, this.#record, (state) =>
       parent.onState(allocation.ID, state),
     );
-    this.#hooks = new AllocationHooks(context, allocationScope(this, parent), this.#record, this.#writer);
+    this.#hooks = new AllocationHooks(context, allocationScope(this, parent, context), this.#record, this.#writer);
     this.#deadline = new RunDeadline(context.clock, () => this.#stopForAge());
     const owner: TaskOwner = {
       writer: this.#writer,

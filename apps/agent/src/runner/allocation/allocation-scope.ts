@@ -1,8 +1,14 @@
 import type { SharedScope } from "../../ports/hook.ts";
+import type { RunnerContext } from "../options.ts";
+import { groupEnvironment, resolverFor } from "../task/task-environment.ts";
 import type { AllocationOwner, AllocationRunner } from "./allocation-runner.ts";
 import { isDead } from "./lifecycle.ts";
 
-export function allocationScope(runner: AllocationRunner, owner: AllocationOwner): SharedScope {
+export function allocationScope(
+  runner: AllocationRunner,
+  owner: AllocationOwner,
+  { node, nodeVariable }: RunnerContext,
+): SharedScope {
   return {
     get allocation() {
       return runner.allocation;
@@ -10,6 +16,10 @@ export function allocationScope(runner: AllocationRunner, owner: AllocationOwner
     directory: runner.directory,
     lineage: () => owner.lineageOf(runner.allocation),
     reportNetwork: (status) => runner.reportNetwork(status),
+    variables({ network } = {}) {
+      const inputs = { node, nodeVariable, network };
+      return resolverFor(groupEnvironment(runner.allocation, inputs), inputs);
+    },
     hasRun: () => !runner.neverRan,
     taskFolders: () => runner.tasks.map(({ scope }) => scope.folder),
     emit(event) {

@@ -64,6 +64,7 @@ export class RunnerTaskScope implements TaskScope {
       inherited: filesystem === "image" ? new Map() : inheritedEnv,
       cgroupParent: enforcement.cgroups?.parent,
       cores: this.cores,
+      network: additions.network,
       taskRoot: taskDirectory,
     };
     const env = taskEnvironment(this.#task.placed, inputs);

@@ -1,6 +1,7 @@
 import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
 import { describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
 import type { LocalNode } from "../../../model/local-node.ts";
+import { findMissingNetwork } from "../../../model/networks.ts";
 import type { PlacementFailure } from "../../../model/scheduler-records.ts";
 import { matchesPattern } from "../../../util/pattern.ts";
 import type { Shortage } from "./usage.ts";
@@ -37,6 +38,9 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
     const reason = `the driver ${Driver} is unavailable${driver ? `: ${driver.description}` : ""}`;
     return { filter: "constraint", constraint: "missing drivers", reason, isTemporary: driver?.mayRecover };
   }
+  const missing = findMissingNetwork(group, node);
+  // What runs keeps its network, though the next could not be made.
+  if (missing) return { filter: "constraint", ...missing, isTemporary: true };
   for (const constraint of [job, group, ...group.Tasks].flatMap((scope) => scope.Constraints ?? [])) {
     const found = resolveTarget(constraint.LTarget, resolve);
     const met = constraint.Operand === "distinct_property" ? found !== undefined : meetsConstraint(constraint, resolve);

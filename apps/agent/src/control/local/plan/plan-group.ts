@@ -1,9 +1,8 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
-import { allPorts } from "../../../model/allocation.ts";
 import { groupOf } from "../../../model/placed-task.ts";
 import type { PlacedAllocation, Reschedule } from "../../../model/scheduler-records.ts";
 import { type ChangeKind, classifyChange } from "./compare.ts";
-import { allocationDemand, type Demand, groupDemand, NO_DEMAND, portsHeld, resourcesOf, withPorts } from "./demand.ts";
+import { allocationDemand, type Demand, groupDemand, NO_DEMAND, portsHeld, resourcesOf } from "./demand.ts";
 import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
 import type { FreeResources } from "./free-resources.ts";
 import {
@@ -149,7 +148,7 @@ export class GroupPlanner {
       if (shortage) this.#refuse(shortage, NO_DEMAND);
       else this.#replaceLive(index, holder);
     } else {
-      const fit = free.resize(present, withPorts(this.#demand, allPorts(holder.AllocatedResources)));
+      const fit = free.resize(present, { ...this.#demand, ports: present.ports });
       if (fit === "now")
         plan.updates.push({ allocation: holder, resources: resourcesOf(group, node.resources, portsHeld(holder)) });
       else if (fit === "soon") plan.deferred = true;
