@@ -12,6 +12,8 @@ export interface JobShape {
   readonly type?: string;
   readonly driver?: string;
   readonly config?: object;
+  /** Further fields of the group. */
+  readonly group?: object;
 }
 
 /** Nomad charges its own helpers to a task on v1 and under `exec`, so the small jobs of the guests get room for them. */
@@ -19,7 +21,9 @@ const FEW_TASKS = 20;
 
 let jobsMade = 0;
 
-export function jobOf({ count, script, type = "service", driver = "raw_exec", config }: JobShape): { ID: string } {
+export function jobOf({ count, script, type = "service", driver = "raw_exec", config, group: more }: JobShape): {
+  ID: string;
+} {
   const task = {
     Name: "t",
     Driver: driver,
@@ -27,7 +31,7 @@ export function jobOf({ count, script, type = "service", driver = "raw_exec", co
     Resources: { CPU: 10, MemoryMB: count > FEW_TASKS ? 10 : 128 },
     LogConfig: { MaxFiles: 1, MaxFileSizeMB: 1 },
   };
-  const group = { Name: "g", Count: count, EphemeralDisk: { SizeMB: 10 }, Tasks: [task] };
+  const group = { Name: "g", Count: count, EphemeralDisk: { SizeMB: 10 }, Tasks: [task], ...more };
   const job = { ID: `job-${++jobsMade}`, Type: type, TaskGroups: [group] };
   return job;
 }

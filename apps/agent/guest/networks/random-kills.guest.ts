@@ -1,0 +1,74 @@
+// full: v2 v1
+// engines
+// cpus: 2
+// timeout: 5400
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { useCniPlugins, waitFor } from "@cgwarden/vm/guest";
+import { Agent, taskCgroups } from "../service/agent-support.ts";
+import { assertNoNetworkLeft, networkJob, PATIENT, storyOf, taskOf } from "./support.ts";
+
+const STARTS = 100;
+const AT_ONCE = 2;
+const SETTINGS = { client: 'network_interface = "lo"\ngc_max_allocs = 10000\ncni_timeout = "5m"' };
+
+function seeded(seed) {
+  let state = seed * 7919;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
+test(`${STARTS} starts and stops, with the agent killed at random, leave no namespace, address, rule or registration`, async (t) => {
+  await useCniPlugins();
+  const agent = new Agent();
+  t.after(() => agent.kill("SIGTERM"));
+  await agent.start(SETTINGS);
+  const [jobDice, killDice] = [seeded(1), seeded(2)];
+  const until = (condition) => waitFor(condition, { ...PATIENT, timeoutMs: 900_000 });
+  const has = (job, ...statuses) => until(async () => statuses.includes((await agent.allocation(job))?.ClientStatus));
+  let [started, kills, isOver] = [0, 0, false];
+  let registrations = 0;
+
+  async function startAndStop() {
+    while (started < STARTS) {
+      const job = `job${started++}`;
+      const tasks = [taskOf("t", started % 2 ? "exec" : "raw_exec", "exec sleep 100000")];
+      const Services = [{ Name: "web", Provider: "nomad", PortLabel: "http", AddressMode: "alloc" }];
+      await until(() =>
+        agent.submit(networkJob(job, { DynamicPorts: [{ Label: "http", To: 80 }] }, tasks, { Services })),
+      );
+      // One in four is stopped while its network is being made.
+      if (jobDice() < 0.25) await has(job, "pending", "running", "failed").then(() => sleep(jobDice() * 5000));
+      else {
+        await has(job, "running", "failed");
+        registrations += (await until(() => agent.call("service/web"))).filter(({ JobID }) => JobID === job).length;
+      }
+      await until(() => agent.stop(job));
+      await has(job, "complete", "failed");
+    }
+  }
+
+  const killing = (async () => {
+    while (!isOver) {
+      await sleep(killDice() * 40_000);
+      await agent.kill();
+      kills++;
+      await agent.start(SETTINGS);
+    }
+  })();
+  await Promise.all(Array.from({ length: AT_ONCE }, startAndStop)).finally(() => {
+    isOver = true;
+  });
+  await killing;
+
+  const allocations = await agent.call("allocations");
+  t.diagnostic(`${kills} kills, ${registrations} registrations seen`);
+  assert.ok(kills >= 10 && registrations > 0);
+  assert.deepEqual(allocations.filter(({ ClientStatus }) => ClientStatus !== "complete").map(storyOf), []);
+  assert.equal(allocations.length, STARTS);
+  await assertNoNetworkLeft(agent.dataDir);
+  assert.deepEqual([await agent.call("service/web"), await taskCgroups()], [[], []]);
+});
