@@ -39,7 +39,7 @@ export async function launch(parts: LaunchParts, run: RunSpec<ContainerConfig>, 
     const request = createRequest(run, { name: engine.name, plugin, node, dialect, sharedMode, mounts });
     const destination = await placer.choose(run);
     const { where, fields, reason } = destination;
-    file.state = { where };
+    file.state = { ...file.state, where };
     const resources = engineResources(
       confinement.limits(),
       where,
