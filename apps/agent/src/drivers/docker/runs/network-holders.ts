@@ -114,6 +114,8 @@ export class NetworkHolders {
       Labels: { [ALLOCATION_LABEL]: run.placed.allocation.ID, [NODE_LABEL]: this.#parts.node.ID, [RUN_LABEL]: id },
       HostConfig: {
         NetworkMode: "none",
+        // An engine may be set to add an init, which would be the first process.
+        Init: false,
         Mounts: [
           ...HOST_FOLDERS.filter((path) => existsSync(path)).map((path) => bind(path)),
           bind(namespacePath, INSIDE),
