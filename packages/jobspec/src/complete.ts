@@ -1,3 +1,4 @@
+import { completeServices } from "./complete-services.ts";
 import * as defaults from "./defaults.ts";
 import type { Job } from "./job.ts";
 import { readApiJob } from "./parse/json.ts";
@@ -78,6 +79,7 @@ function completeGroup(group: Fields, job: Fields, jobUpdate: Fields | null): Fi
   completePlacement(group);
   completeNetworks(group);
   group.Tasks = listIn(group, "Tasks").map((task) => completeTask(task, group));
+  for (const task of [undefined, ...listIn(group, "Tasks")]) completeServices(job, group, task);
   return group;
 }
 

@@ -6,3 +6,4 @@ export { LIMIT_SETTINGS, type LimitConfig, readLimitSettings } from "./driver/li
 export { isSupportedDriver, readCapabilities, readSettings } from "./driver/read.ts";
 export type { Settings } from "./driver/settings.ts";
 export { describeConstraint, resolveTarget } from "./runtime/constraint.ts";
+export { allServices, consulOf, type Service, type ServiceCheck, servicesOf } from "./service.ts";

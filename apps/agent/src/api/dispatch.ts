@@ -2,14 +2,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { JobError } from "@cgwarden/jobspec";
 import { AccessError, statusOf } from "../model/access-error.ts";
 import { messageOf, NotFoundError } from "../model/errors.ts";
-import type { Topic } from "../ports/scheduler.ts";
+import type { SchedulerState } from "../ports/scheduler.ts";
 import { checked, readJson } from "./body.ts";
 import { type Gate, offeredToken } from "./guard/gate.ts";
 import type { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import type { ApiLimits } from "./limits.ts";
 import { sendJson, sendStreamed, sendWhole, TEXT } from "./reply.ts";
-import { type ApiContext, type Call, Streamed } from "./route.ts";
+import { type ApiContext, type Call, type Route, Streamed } from "./route.ts";
 import { type Match, matchRoute } from "./router.ts";
+import { catalogOf } from "./routes/lookup.ts";
 
 export interface Serving {
   readonly agent: ApiContext;
@@ -28,17 +29,18 @@ export async function dispatch(serving: Serving, request: IncomingMessage, respo
   const gone = new AbortController();
   response.once("close", () => response.writableFinished || gone.abort());
   try {
-    const { route, id, query } = await admit(serving, request);
+    const { route, id, innerId, query } = await admit(serving, request);
     if (request.destroyed) return;
     const call: Call = {
       agent,
       id,
+      innerId,
       query,
       signal: gone.signal,
       body: async (schema) => checked(schema, await readJson(request, response, limits), "request body"),
       setHeader: (name, value) => void response.setHeader(name, value),
     };
-    if (route.watches) await awaitIndex(call, route.watches === "anything" ? undefined : route.watches);
+    if (route.watches) await awaitIndex(call, route.watches);
     if (gone.signal.aborted) return;
     const result = await route.handle(call);
     if (result instanceof Streamed) return await sendStreamed(response, result, gone.signal, limits.stalledReaderMs);
@@ -71,7 +73,8 @@ export async function admit(serving: Serving, request: IncomingMessage): Promise
   if (region !== agent.node.Region) {
     throw new AccessError(400, `No path to region "${region}": this agent is in "${agent.node.Region}"`);
   }
-  if (match.query.text("filter")) throw new AccessError(400, "cgwarden does not support filter expressions");
+  if (match.query.text("filter") && !match.route.filters)
+    throw new AccessError(400, "cgwarden does not support filter expressions on this route");
   return match;
 }
 
@@ -89,8 +92,9 @@ export function reportFailure({ agent }: Serving, request: IncomingMessage, erro
   return status;
 }
 
-async function awaitIndex(call: Call, topic: Topic | undefined): Promise<void> {
-  const { state } = call.agent;
+async function awaitIndex(call: Call, watched: NonNullable<Route["watches"]>): Promise<void> {
+  const state: Pick<SchedulerState, "index" | "changed"> = watched === "services" ? catalogOf(call) : call.agent.state;
+  const topic = watched === "services" || watched === "anything" ? undefined : watched;
   const index = call.query.count("index") ?? 0;
   const waitMs = Math.min(WAIT_MS.longest, call.query.milliseconds("wait") || WAIT_MS.usual);
   if (state.index(topic) <= index) {

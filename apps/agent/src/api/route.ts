@@ -29,6 +29,8 @@ export interface Call {
   readonly agent: ApiContext;
   /** The path's `:id`. */
   readonly id: string;
+  /** Its second parameter, if it has one. */
+  readonly innerId: string;
   readonly query: Query;
   /** Aborted when the caller has gone. */
   readonly signal: AbortSignal;
@@ -42,7 +44,9 @@ export interface Route {
   /** Under `/v1`. */
   readonly path: string;
   /** For a read of stored state, which carries an index and may block: what it follows. */
-  readonly watches?: Topic | "anything";
+  readonly watches?: Topic | "anything" | "services";
+  /** Whether it reads the parameter `filter`. The others refuse it. */
+  readonly filters?: boolean;
   readonly audience?: Audience;
   /** The result is sent as JSON, unless it is `Streamed` or `undefined`. */
   handle(call: Call): unknown;

@@ -9,12 +9,14 @@ import { jobReadRoutes } from "./routes/job-reads.ts";
 import { jobWriteRoutes } from "./routes/job-writes.ts";
 import { nodeRoutes } from "./routes/node.ts";
 import { progressRoutes } from "./routes/progress.ts";
+import { serviceRoutes } from "./routes/services.ts";
 import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 
 export interface Match {
   readonly route: Route;
   readonly id: string;
+  readonly innerId: string;
   readonly query: Query;
 }
 
@@ -27,6 +29,7 @@ const TABLE = [
   jobReadRoutes,
   progressRoutes,
   allocationRoutes,
+  serviceRoutes,
   taskRoutes,
   fileRoutes,
   [snapshotRoute],
@@ -49,7 +52,7 @@ export function matchRoute(method: string, url: string): Match {
     const handle = (): never => {
       throw new AccessError(status, message);
     };
-    return { route: { method: "GET", path, handle }, id: "", query };
+    return { route: { method: "GET", path, handle }, id: "", innerId: "", query };
   };
   const candidates = TABLE.filter(({ pattern }) => pattern.test(path));
   const found = candidates.find(({ route }) => route.method === (method === "POST" ? "PUT" : method));
@@ -59,7 +62,8 @@ export function matchRoute(method: string, url: string): Match {
     return refuse(path.startsWith("/v1/") ? 501 : 404, `cgwarden does not support ${method} ${path}`);
   }
   try {
-    return { route: found.route, id: decodeURIComponent(found.pattern.exec(path)?.[1] ?? ""), query };
+    const [, id = "", innerId = ""] = found.pattern.exec(path) ?? [];
+    return { route: found.route, id: decodeURIComponent(id), innerId: decodeURIComponent(innerId), query };
   } catch {
     return refuse(400, `${path} has a malformed % escape`);
   }

@@ -10,6 +10,7 @@ import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
 import { addNodeCommand } from "./commands/node.ts";
 import { addRunCommand } from "./commands/run.ts";
+import { addServiceCommand } from "./commands/service.ts";
 import { addTopCommand } from "./commands/top.ts";
 import { withExamples } from "./shared/options.ts";
 
@@ -30,6 +31,7 @@ export function buildProgram(): Command {
   addJobCommand(program);
   addAllocCommand(program);
   addNodeCommand(program);
+  addServiceCommand(program);
   addTopCommand(program);
   addCompletionCommand(program);
   return withExamples(program, "sudo cgwarden run job.nomad.hcl", "sudo cgwarden agent --dev", "cgwarden doctor");

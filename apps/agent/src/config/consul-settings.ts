@@ -3,8 +3,8 @@ import * as read from "./readers.ts";
 
 /** The agent's `consul` block, over what Consul's own environment variables say. */
 export interface ConsulConfig {
-  /** `host:port`, or `unix://` and a path. A scheme of `http://` or `https://` has gone into `ssl`. */
-  readonly address: string;
+  /** `host:port`, or `unix://` and a path. A scheme of `http://` or `https://` has gone into `ssl`. See `consulAddress`. */
+  readonly address?: string;
   readonly token?: string;
   /** From `CONSUL_HTTP_TOKEN_FILE`. It counts only where no `token` is given. */
   readonly tokenFile?: string;
@@ -21,21 +21,23 @@ export interface ConsulConfig {
   readonly timeoutMs: number;
   readonly clientAutoJoin: boolean;
   readonly serverServiceName: string;
-  readonly checksUseAdvertise: boolean;
   /** Ours: the local agent's own catalogue serves the services that a job gives to Consul. */
   readonly useLocalCatalog: boolean;
 }
 
 export const defaultConsulConfig: ConsulConfig = {
-  address: "127.0.0.1:8500",
   ssl: false,
   verifySsl: true,
   timeoutMs: 5000,
   clientAutoJoin: true,
   serverServiceName: "nomad",
-  checksUseAdvertise: false,
   useLocalCatalog: false,
 };
+
+/** The variable counts even for settings that were made without it, so that whoever sets it can rely on it. */
+export function consulAddress({ address }: ConsulConfig): string {
+  return address ?? (process.env.CONSUL_HTTP_ADDR?.replace(/^https?:\/\//, "") || "127.0.0.1:8500");
+}
 
 export const CONSUL_READERS = {
   "consul.address": read.hostAndPort,
@@ -50,12 +52,12 @@ export const CONSUL_READERS = {
   "consul.timeout": read.milliseconds,
   "consul.client_auto_join": read.bool,
   "consul.server_service_name": read.text,
-  "consul.checks_use_advertise": read.bool,
   "consul.use_local_catalog": read.bool,
 } as const;
 
 /** They are for servers, for Connect, for workload identities, or for the agent's own entry in Consul. */
-export const CONSUL_IGNORED: readonly string[] = `allow_unauthenticated auto_advertise client_failures_before_critical
+export const CONSUL_IGNORED: readonly string[] = `allow_unauthenticated auto_advertise checks_use_advertise
+  client_failures_before_critical
   client_failures_before_warning client_http_check_name client_service_name grpc_address grpc_ca_file server_auto_join
   server_failures_before_critical server_failures_before_warning server_http_check_name server_rpc_check_name
   server_serf_check_name service_auth_method service_identity share_ssl tags task_auth_method task_identity`
@@ -85,7 +87,6 @@ export function buildConsul(settings: ConsulSettings, env: Readonly<Record<strin
     timeoutMs: settings["consul.timeout"] || undefined,
     clientAutoJoin: settings["consul.client_auto_join"],
     serverServiceName: settings["consul.server_service_name"] || undefined,
-    checksUseAdvertise: settings["consul.checks_use_advertise"],
     useLocalCatalog: settings["consul.use_local_catalog"],
   });
 }

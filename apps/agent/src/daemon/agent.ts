@@ -8,7 +8,7 @@ import type { AgentConfig } from "../config/agent-config.ts";
 import { connectKeeper } from "../keeper/client.ts";
 import type { Allocation, TaskEvent } from "../model/allocation.ts";
 import { openTree } from "../node/cgroup-tree.ts";
-import { openConfigured } from "../node/control-planes.ts";
+import { joinsServers, openConfigured } from "../node/control-planes.ts";
 import { describeMachine } from "../node/machine.ts";
 import { type NodeParts, startNode } from "../node/start-node.ts";
 import type { Store } from "../ports/store.ts";
@@ -76,7 +76,7 @@ async function openNode(config: AgentConfig, flags: AgentFlags, log: Log, defer:
   defer(release);
   const store = await openStore(stateDir, { onLull: handBackMemory, warn: (message) => log.warn(message) });
   defer(() => store.close());
-  requireNoOtherModesTasks(store, dataDir, config.client.servers.length > 0);
+  requireNoOtherModesTasks(store, dataDir, joinsServers(config));
   const host = fingerprintHost();
   const enforcement = await openTree(config, flags, host, log);
   const { cgroups } = enforcement;

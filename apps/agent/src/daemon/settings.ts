@@ -4,9 +4,8 @@ import { type AgentConfig, loadAgentConfig } from "../config/index.ts";
 import { UserError } from "../model/errors.ts";
 import { LOG_LEVELS } from "../util/log.ts";
 
-const NO_DISCOVERY = "This client would find Nomad's servers through Consul, which cgwarden cannot do.";
 const WAYS_OUT =
-  'To join, list them, as in client { servers = ["nomad.service.consul"] }. To run alone, add server { enabled = true }.';
+  'To join, list them, as in client { servers = ["10.0.0.1"] }, or add a consul block. To run alone, add server { enabled = true }.';
 
 export interface AgentFlags extends CgroupOptions {
   readonly dev?: boolean;
@@ -29,11 +28,13 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
   const { config, warnings } = loadAgentConfig(flags.config ?? [], { dataDir, env: process.env });
   const logLevel = LOG_LEVELS.find((level) => level === (flags.logLevel?.toLowerCase() ?? config.logLevel));
   if (!logLevel) throw new UserError(`--log-level must be one of ${LOG_LEVELS.join(", ")}, not "${flags.logLevel}".`);
-  const { servers, expectsServers } = config.client;
-  if (expectsServers && servers.length === 0 && !flags.dev) {
-    if (expectsServers === "from Consul") throw new UserError(`${NO_DISCOVERY} ${WAYS_OUT}`);
+  const { servers } = config.client;
+  const { useLocalCatalog } = config.consul;
+  if (useLocalCatalog && servers.length > 0)
+    throw new UserError("consul.use_local_catalog is for an agent on its own. Remove it, or client.servers.");
+  const expectsServers = flags.dev || useLocalCatalog ? undefined : config.client.expectsServers;
+  if (expectsServers === "from somewhere" && servers.length === 0)
     warnings.push(`No server is named, so this agent joins no cluster and schedules its own jobs. ${WAYS_OUT}`);
-  }
   return {
     warnings,
     config: {
@@ -43,7 +44,7 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
       name: flags.node ?? config.name,
       datacenter: flags.dc ?? config.datacenter,
       http: { ...config.http, ...(flags.bind && { address: flags.bind, isAddressGiven: true }) },
-      client: { ...config.client, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
+      client: { ...config.client, expectsServers, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
     },
   };
 }

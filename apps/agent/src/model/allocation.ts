@@ -16,6 +16,8 @@ export interface Allocation {
   readonly DeploymentID?: string;
   /** Outside a deployment, judge its health by the group's `migrate` block, as the servers need for a drain. */
   readonly judgeByMigrate?: boolean;
+  /** Its services carry their canary tags until it is promoted. */
+  readonly isCanary?: boolean;
   /** It waits for these to end, here or on another node. */
   readonly PreviousAllocation?: string;
   readonly PreemptedAllocations?: readonly string[] | null;
@@ -25,7 +27,12 @@ export interface Allocation {
 
 export interface AllocatedResources {
   readonly Tasks: Readonly<Record<string, AllocatedTaskResources>>;
-  readonly Shared: { readonly DiskMB?: number; readonly Ports?: readonly AllocatedPort[] | null };
+  readonly Shared: {
+    readonly DiskMB?: number;
+    readonly Ports?: readonly AllocatedPort[] | null;
+    /** Nomad's servers give one for a `network` block, even with no port. */
+    readonly Networks?: readonly { readonly IP?: string | undefined }[] | null;
+  };
 }
 
 export interface AllocatedTaskResources {

@@ -7,6 +7,8 @@ export interface LocalNode extends NodeIdentity {
   readonly resources: NodeResources;
   readonly networkModes?: NetworkModes;
   readonly drivers: Readonly<Record<string, DriverStatus>>;
+  /** Why a provider of services, `consul` or `nomad`, cannot be used here for now. */
+  providerProblem?(provider: string): string | undefined;
   /** Absent with `--no-cgroups`. */
   readonly cgroupParent?: string;
 }

@@ -26,6 +26,7 @@ export class DriverHealth {
   readonly #statuses: Record<string, DriverStatus>;
   readonly #closed = new AbortController();
   #attributes: Readonly<Record<string, string>>;
+  #ofConsul: Readonly<Record<string, string>> = {};
   readonly #ofMachine: Readonly<Record<string, string>>;
   #isStarted = false;
 
@@ -62,6 +63,12 @@ export class DriverHealth {
     this.#log.warn(message);
   }
 
+  noteConsul(attributes: Readonly<Record<string, string>>): void {
+    this.#ofConsul = attributes;
+    this.#gatherAttributes();
+    if (this.#isStarted) this.changes.notify();
+  }
+
   close(): void {
     this.#closed.abort();
   }
@@ -82,6 +89,14 @@ export class DriverHealth {
       found.healthy || !entry.isWatched?.(this.#context) ? found : { ...found, detected, mayRecover: true };
     if (this.#closed.signal.aborted || isDeepStrictEqual(status, last)) return;
     this.#statuses[entry.name] = status;
+    this.#gatherAttributes();
+    if (!this.#isStarted) return;
+    const level = status.healthy || !status.detected ? "info" : "warn";
+    this.#log[level]("a driver's health has changed", { driver: entry.name, health: status.description });
+    this.changes.notify();
+  }
+
+  #gatherAttributes(): void {
     const ofDrivers = Object.entries(this.#statuses).flatMap(([name, { healthy, attributes = {} }]) =>
       healthy
         ? [
@@ -90,10 +105,6 @@ export class DriverHealth {
           ]
         : [],
     );
-    this.#attributes = { ...this.#ofMachine, ...Object.fromEntries(ofDrivers) };
-    if (!this.#isStarted) return;
-    const level = status.healthy || !status.detected ? "info" : "warn";
-    this.#log[level]("a driver's health has changed", { driver: entry.name, health: status.description });
-    this.changes.notify();
+    this.#attributes = { ...this.#ofMachine, ...this.#ofConsul, ...Object.fromEntries(ofDrivers) };
   }
 }

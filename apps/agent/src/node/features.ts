@@ -2,6 +2,7 @@ import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
 import { network } from "../hooks/network/entry.ts";
+import { groupServices, taskServices } from "../hooks/services/entries.ts";
 import { stickyDisk } from "../hooks/sticky-disk/entry.ts";
 import { taskDir } from "../hooks/task-dir/entry.ts";
 import { template } from "../hooks/template/entry.ts";
@@ -11,8 +12,8 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 /** A feature is one folder, and one row here. */
 export const FEATURES: Features = {
   drivers: [rawExec, exec, docker, podman],
-  allocationHooks: [stickyDisk, network],
-  taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template] },
+  allocationHooks: [stickyDisk, network, groupServices],
+  taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template, taskServices] },
 };
 
 /** All that cgwarden can do, whatever the host. */

@@ -14,14 +14,16 @@ const FINGERPRINTS: Readonly<Record<string, RegExp>> = {
   storage: /^unique\.storage\./,
 };
 
+export function isFingerprintOn(name: string, { fingerprintAllowlist, fingerprintDenylist }: ClientConfig): boolean {
+  return fingerprintAllowlist?.includes(name) !== false && !fingerprintDenylist?.includes(name);
+}
+
 /** Leaves out the attributes of each fingerprint that the config turns off. */
 export function allowedAttributes(
   attributes: Readonly<Record<string, string>>,
-  { fingerprintAllowlist: allowed, fingerprintDenylist: denied }: ClientConfig,
+  client: ClientConfig,
 ): Record<string, string> {
-  const off = Object.entries(FINGERPRINTS).filter(
-    ([name]) => allowed?.includes(name) === false || denied?.includes(name),
-  );
+  const off = Object.entries(FINGERPRINTS).filter(([name]) => !isFingerprintOn(name, client));
   return Object.fromEntries(
     Object.entries(attributes).filter(([key]) => !off.some(([, pattern]) => pattern.test(key))),
   );

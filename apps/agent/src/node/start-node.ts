@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { AgentConfig } from "../config/agent-config.ts";
 import { mhzPerCore } from "../model/local-node.ts";
 import type { NodeContext } from "../ports/context.ts";
-import type { OpenControlPlane, Scheduling } from "../ports/control-plane.ts";
+import type { ControlPlane, OpenControlPlane, Scheduling } from "../ports/control-plane.ts";
 import type { FeatureContext } from "../ports/feature-context.ts";
 import type { Features } from "../ports/features.ts";
 import type { AllocationFolders } from "../ports/folders.ts";
@@ -15,9 +15,11 @@ import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
 import type { Log } from "../util/log.ts";
 import { showTimesBy } from "../util/steady-clock.ts";
+import { ConsulWatch } from "./consul-watch.ts";
 import { DriverHealth } from "./driver-health.ts";
 import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
+import { providerProblem } from "./providers.ts";
 import { keepTime, ofThisProcess, type Surroundings } from "./surroundings.ts";
 
 /** The caller opens these, and closes them after the node. */
@@ -58,8 +60,23 @@ export async function startNode<Started extends Scheduling>(
   const { dataDir } = config;
   const warn = (message: string): void => log.warn(message);
   const stateDir = config.client.stateDir ?? join(dataDir, "client");
-  const featureContext = { config, dev, isRoot, host, folders, stateDir, clock, warn, onOutput, node: machine };
-  const health = new DriverHealth(machine, features.drivers, featureContext, log);
+  const consul = new ConsulWatch({ config, store, clock, log });
+  let controlPlane: ControlPlane<Started>;
+  const featureContext: FeatureContext = {
+    ...{ config, dev, isRoot, host, folders, stateDir, clock, warn, onOutput, node: machine },
+    // Drivers are probed before there is a control plane, but only hooks ask it anything.
+    workloads: {
+      setServices: (...change) => controlPlane.workloads.setServices(...change),
+      services: (...query) => controlPlane.workloads.services(...query),
+    },
+    consulServices: () => consul.services(),
+  };
+  const described = {
+    ...machine,
+    Attributes: { ...machine.Attributes, "nomad.service_discovery": `${config.client.nomadServiceDiscovery}` },
+    providerProblem: (provider: string) => providerProblem(provider, config, consul.problem),
+  };
+  const health = new DriverHealth(described, features.drivers, featureContext, log);
   const { node } = health;
   const onNodeChange: NodeContext["onNodeChange"] = (listener) => health.changes.add(listener);
   const problem = (): string | undefined => host.stall?.problem;
@@ -79,10 +96,14 @@ export async function startNode<Started extends Scheduling>(
   const letGo = async (): Promise<void> => {
     health.close();
     await runner?.detach();
+    await consul.close();
   };
   try {
-    await health.start(probePatienceMs);
-    const controlPlane = await openControlPlane(context);
+    await Promise.all([
+      health.start(probePatienceMs),
+      consul.start(machine.resources.address, (attributes) => health.noteConsul(attributes)),
+    ]);
+    controlPlane = await openControlPlane(context);
     runner = createNodeRunner({
       ...{ node, config, folders, enforcement, clock, random, hostEnv, warn, bootId, birthOf },
       otherNodes: controlPlane.otherNodes,
@@ -97,6 +118,7 @@ export async function startNode<Started extends Scheduling>(
     });
     if (onEvent) runner.onEvent(onEvent);
     const started = await controlPlane.start(runner);
+    await consul.restored();
     return { ...context, ...started, runner, close: () => started.close().finally(letGo) };
   } catch (error) {
     await letGo();

@@ -2,6 +2,7 @@ import type { NodeContext } from "./context.ts";
 import type { NodeRunner } from "./node-runner.ts";
 import type { OtherNodes } from "./other-nodes.ts";
 import type { Scheduler, SchedulerState } from "./scheduler.ts";
+import type { ServiceCatalog, WorkloadApi } from "./workloads.ts";
 
 /** Reads what it needs of the store and the settings. It has no runner yet, and uses no network. */
 export type OpenControlPlane<Started extends Scheduling = Scheduling> = (
@@ -10,6 +11,7 @@ export type OpenControlPlane<Started extends Scheduling = Scheduling> = (
 
 /** Where allocations come from: the local scheduler, or Nomad's servers. */
 export interface ControlPlane<Started extends Scheduling = Scheduling> {
+  readonly workloads: WorkloadApi;
   readonly otherNodes?: OtherNodes;
   /**
    * Calls `runner.restore` once, with every allocation that it has stored, and from then on `apply` for each change
@@ -23,6 +25,8 @@ export interface Scheduling {
   readonly state: SchedulerState;
   /** Absent when Nomad's servers place the work. */
   readonly scheduler?: Scheduler | undefined;
+  /** Absent likewise. */
+  readonly catalog?: ServiceCatalog | undefined;
   /** In a cluster: whether `token` lets another node fetch this allocation's data. */
   mayFetchData?(allocationId: string, token: string): Promise<boolean>;
   /** Gives the runner nothing more. The tasks run on. */

@@ -2,9 +2,11 @@ import type { CgroupBackend } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import type { NodeClock } from "../util/steady-clock.ts";
+import type { ConsulServices } from "./consul.ts";
 import type { AllocationFolders } from "./folders.ts";
 import type { OtherNodes } from "./other-nodes.ts";
 import type { Backlog, TaskHost } from "./task-host.ts";
+import type { WorkloadApi } from "./workloads.ts";
 
 /** All that a driver or a hook has of the node. It does not tell who places the work. */
 export interface FeatureContext {
@@ -16,7 +18,10 @@ export interface FeatureContext {
   readonly cgroups?: Pick<CgroupBackend, "version" | "parent"> | undefined;
   readonly host: TaskHost;
   readonly folders: AllocationFolders;
-  readonly node: Pick<NodeIdentity, "ID" | "Name">;
+  readonly node: Pick<NodeIdentity, "ID" | "Name" | "Datacenter">;
+  readonly workloads: WorkloadApi;
+  /** Loads the code for it when it is first asked. */
+  consulServices(): Promise<ConsulServices>;
   /** Absent for a node on its own. */
   readonly otherNodes?: OtherNodes | undefined;
   /** Private to the agent, and kept across its restarts. A feature may make a folder of its own name in it. */

@@ -1,8 +1,9 @@
 import type { Resolver, Task } from "@cgwarden/jobspec";
 import type { Allocation, EventDraft, NetworkStatus } from "../model/allocation.ts";
+import type { CheckResult } from "../model/service.ts";
 import type { FeatureContext } from "./feature-context.ts";
 import type { TaskFolder } from "./folders.ts";
-import type { TaskProcess } from "./task-host.ts";
+import type { DriverNetwork, TaskProcess } from "./task-host.ts";
 
 /** A hook's row in the table of features. It is always loaded, so small. */
 export interface HookEntry<Scope extends AllocationScope> {
@@ -11,6 +12,8 @@ export interface HookEntry<Scope extends AllocationScope> {
   /** The job blocks that it runs, such as `task.template`. A block that no entry names is refused. */
   readonly blocks: readonly string[];
   wanted(scope: Scope): boolean;
+  /** Whether an update in place may add its block. It then gets `restore` and `running`. */
+  readonly joinsInPlace?: boolean;
   /** Called once, for the first scope that wants it. What it gives is called for each. */
   load(context: FeatureContext): Promise<(scope: Scope, saved: SavedState) => Hook>;
 }
@@ -30,8 +33,13 @@ export interface Hook {
   restore?(earlier: Additions): Promise<Additions>;
   /** After either, once it runs. Starts watches, checks and renewals, which end with `signal`. */
   running?(signal: AbortSignal): void;
-  /** The allocation has changed in place while it runs. */
+  /** The allocation has changed in place while it runs. No health is judged meanwhile, so it should be quick. */
   update?(): Promise<void>;
+  /** A task's run has ended, or was found to have. */
+  exited?(): void;
+  /** What keeps the allocation from being healthy by its checks, if anything. See `healthChanged`. */
+  healthProblem?(): string | undefined;
+  checks?(): readonly CheckResult[];
   /** Before `shutdown_delay`, if a task is running. The stop goes on once `signal` aborts, which is after a few seconds. */
   prekill?(signal: AbortSignal): Promise<void>;
   /** Once no process is left. In reverse order, and repeated until it works. `prestart` may never have run. */
@@ -79,13 +87,22 @@ export interface AllocationScope {
   readonly directory: string;
   /** For an allocation, on each task that has not ended, or on all once they have. */
   emit(event: EventDraft): void;
-  /** Restarts what is running, without counting against the restart policy. */
-  restart(reason: EventDraft): void;
+  /** Restarts what is running. Only a failure counts against the restart policy. */
+  restart(reason: EventDraft, options?: { readonly isFailure: boolean }): void;
+  /** When the latest of its main processes started, or `undefined` while it has none. */
+  runningSinceMs(): number | undefined;
+  /** Whether the allocation is on its way out. */
+  isStopping(): boolean;
+  /** Whether a deployment or a drain has yet to hear if the allocation is healthy. */
+  isHealthAwaited(): boolean;
+  /** Call it when `healthProblem` has come or gone. */
+  healthChanged(): void;
 }
 
 /** What a hook of the whole allocation has. */
 export interface SharedScope extends AllocationScope {
   taskFolders(): TaskFolder[];
+  taskNamed(name: string): TaskScope | undefined;
   /** Whether any of its tasks has had a process, under this agent or an earlier one. */
   hasRun(): boolean;
   /**
@@ -103,6 +120,8 @@ export interface SharedScope extends AllocationScope {
 export interface TaskScope extends AllocationScope, Pick<TaskProcess, "signal" | "exec"> {
   readonly task: Task;
   readonly folder: TaskFolder;
+  /** Of the live run, if it has an address of its own. */
+  readonly driverNetwork: DriverNetwork | undefined;
   /** The task's variables and the node's, with folders named as the task sees them or as the host does. */
   variables(additions: Additions, view: "task" | "host"): Resolver;
 }

@@ -1,6 +1,7 @@
 import type { Limits, Release, Stats } from "@cgwarden/core";
 import type { Job, JobFeatures } from "@cgwarden/jobspec";
 import type { Allocation, AllocationState, TaskEvent } from "../model/allocation.ts";
+import type { CheckResult } from "../model/service.ts";
 import type { ExecRequest, ExecSession } from "./task-host.ts";
 
 /** Runs the allocations of this node, whoever placed them. */
@@ -53,6 +54,8 @@ export interface RunningAllocation {
   exec(task: string, request: ExecRequest): Promise<ExecSession>;
   /** Whether the task has a root of its own. Without one, a command run in it is a shell on the node. */
   isIsolated(task: string): boolean;
+  /** The latest result of each health check that is running. */
+  checks(): CheckResult[];
   /** By task. An ended task keeps its last reading; one without a cgroup has what its main process shows. */
   stats(): Promise<Record<string, Stats>>;
   /** The task's cgroup, with the limits read back from the kernel, or `undefined` while it has none. */

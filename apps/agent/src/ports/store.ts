@@ -1,4 +1,14 @@
-export type Table = "meta" | "jobs" | "versions" | "allocations" | "evaluations" | "deployments" | "runner" | "cluster";
+export type Table =
+  | "meta"
+  | "jobs"
+  | "versions"
+  | "allocations"
+  | "evaluations"
+  | "deployments"
+  | "runner"
+  | "cluster"
+  | "consul"
+  | "services";
 
 export interface Change {
   readonly table: Table;

@@ -1,5 +1,6 @@
 import { Serial } from "@cgwarden/core/util";
 import { messageOf } from "../model/errors.ts";
+import type { CheckResult } from "../model/service.ts";
 import type { Additions, AllocationScope, Hook, HookEntry, SavedState } from "../ports/hook.ts";
 import { waitUpTo } from "../util/waiting.ts";
 import type { RunnerContext } from "./options.ts";
@@ -27,6 +28,9 @@ export class HookChain<Scope extends AllocationScope> {
   #isInherited = false;
   #isRunning = false;
   #watches: AbortController | undefined;
+  /** What the last `prestart` or `restore` came to. */
+  #additions: Additions = {};
+  #updatesUnderWay = 0;
 
   constructor(
     context: RunnerContext,
@@ -58,6 +62,7 @@ export class HookChain<Scope extends AllocationScope> {
       signal.throwIfAborted();
       additions = merged(additions, await hook.prestart?.(additions, signal));
     }
+    this.#additions = additions;
     return additions;
   }
 
@@ -75,6 +80,7 @@ export class HookChain<Scope extends AllocationScope> {
         this.#context.warn(`cannot restore ${entry.name} in ${this.#scope.allocation.ID}: ${messageOf(error)}`);
       }
     }
+    this.#additions = additions;
     return additions;
   }
 
@@ -83,9 +89,30 @@ export class HookChain<Scope extends AllocationScope> {
     if (this.#isRunning || this.#context.detached.aborted) return;
     this.#isRunning = true;
     void this.#each("running", (hook) => {
-      this.#watches ??= new AbortController();
-      hook.running?.(this.#watches.signal);
+      hook.running?.(this.#watchSignal);
     });
+    if (this.#newlyWanted.length > 0) this.update();
+  }
+
+  get isRunning(): boolean {
+    return this.#isRunning;
+  }
+
+  get isUpdating(): boolean {
+    return this.#updatesUnderWay > 0;
+  }
+
+  exited(): void {
+    this.endWatches();
+    void this.#each("exited", (hook) => hook.exited?.());
+  }
+
+  healthProblem(): string | undefined {
+    return [...this.#hooks.values()].map((hook) => hook.healthProblem?.()).find(Boolean);
+  }
+
+  checks(): CheckResult[] {
+    return [...this.#hooks.values()].flatMap((hook) => hook.checks?.() ?? []);
   }
 
   endWatches(): void {
@@ -96,8 +123,14 @@ export class HookChain<Scope extends AllocationScope> {
 
   /** One round at a time, so that the last one sees the last change. */
   update(): void {
-    if (!this.#isRunning || !this.has("update")) return;
-    void this.#updates.run(() => this.#each("update", (hook) => this.#isRunning && hook.update?.()));
+    if (!this.#isRunning || !(this.has("update") || this.#newlyWanted.length > 0)) return;
+    this.#updatesUnderWay++;
+    void this.#updates.run(async () => {
+      await this.#each("update", (hook) => this.#isRunning && hook.update?.());
+      for (const entry of this.#newlyWanted) if (this.#isRunning) await this.#join(entry);
+      this.#updatesUnderWay--;
+      this.#scope.healthChanged();
+    });
   }
 
   has(step: keyof Hook): boolean {
@@ -129,8 +162,32 @@ export class HookChain<Scope extends AllocationScope> {
     this.#isInherited = false;
   }
 
+  get #newlyWanted(): HookEntry<Scope>[] {
+    return this.#entries.filter(
+      (entry) => entry.joinsInPlace && !this.#hooks.has(entry.name) && entry.wanted(this.#scope),
+    );
+  }
+
+  get #watchSignal(): AbortSignal {
+    this.#watches ??= new AbortController();
+    return this.#watches.signal;
+  }
+
+  async #join(entry: HookEntry<Scope>): Promise<void> {
+    try {
+      const hook = await this.#make(entry);
+      await hook.restore?.(this.#additions);
+      if (this.#isRunning) hook.running?.(this.#watchSignal);
+    } catch (error) {
+      this.#scope.emit(events.hookFailure(entry.name, "update", messageOf(error)));
+    }
+  }
+
   async #make(entry: HookEntry<Scope>): Promise<Hook> {
     const make = await this.#context.features.hook(entry);
+    // An update and a start may both have come for it.
+    const made = entry.joinsInPlace && this.#hooks.get(entry.name);
+    if (made) return made;
     const saved: SavedState = {
       get: () => this.#record.hooks?.[entry.name],
       set: (value) => {

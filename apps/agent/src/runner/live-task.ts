@@ -1,8 +1,11 @@
 import type { EventDraft } from "../model/allocation.ts";
 import type { LimitSettings } from "../model/limit-settings.ts";
 import type { PlacedTask } from "../model/placed-task.ts";
+import type { AllocationScope } from "../ports/hook.ts";
 import type { TaskProcess } from "../ports/task-host.ts";
 import type { TaskRecord } from "./state/record.ts";
+
+export type AllocationHealth = Pick<AllocationScope, "isStopping" | "isHealthAwaited" | "healthChanged">;
 
 /** What the parts of a task's runner know of it. Each member is always the latest. */
 export interface LiveTask {
@@ -13,5 +16,6 @@ export interface LiveTask {
   readonly process: TaskProcess | undefined;
   limitSettings(): LimitSettings;
   emit(event: EventDraft): void;
-  restart(reason: EventDraft): void;
+  restart(reason: EventDraft, options?: { readonly isFailure: boolean }): void;
+  readonly shared: AllocationHealth;
 }

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 interface Builtins {
   "node:crypto": typeof import("node:crypto");
   "node:http": typeof import("node:http");
+  "node:http2": typeof import("node:http2");
   "node:https": typeof import("node:https");
 }
 

@@ -5,6 +5,7 @@ import type { Job, NetworkResource, Task, TaskGroup } from "../job.ts";
 import { Problems, placeOf } from "../problems.ts";
 import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
+import { allServices, consulOf } from "../service.ts";
 import { Reporter } from "./reporter.ts";
 
 /** What the caller can run. */
@@ -60,6 +61,7 @@ export function findUnsupported(job: Job, options: SupportOptions = {}): Diagnos
   for (const group of placed ? [placed] : job.TaskGroups) {
     const inGroup = reporter.within("group", group);
     checkGroup(group, inGroup, features);
+    checkServices(group, inGroup, features, placed !== undefined);
     if (!placed) refuseBlocks(group, { Scaling: "group.scaling" }, inGroup, features);
     for (const task of group.Tasks) {
       checkTask(task, inGroup.within("task", task), features);
@@ -89,7 +91,6 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
   refuseBlocks(group, GROUP_BLOCKS, reporter, features);
   if (group.MaxRunDuration && !features.blocks.includes("group.max_run_duration"))
     refuse(group, "MaxRunDuration", '"max_run_duration"', reporter);
-  for (const service of group.Services ?? []) refuseBlocks(service, { Connect: "service.connect" }, reporter, features);
   refuseBlocks({ volumes: Object.values(group.Volumes ?? {}) }, { volumes: "group.volume" }, reporter, features);
   // Servers may give every group a consul block that asks for nothing.
   const { Consul } = group;
@@ -102,6 +103,23 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
     const isAlike = (network.Mode || "host") === (first?.Mode || "host") || !network.Mode;
     if (isAlike && !network.Hostname && !network.DNS) checkNetwork(network, reporter, features);
     else refuse(network, undefined, 'a second "network" block with a mode, hostname or dns of its own', reporter);
+  }
+}
+
+function checkServices(group: TaskGroup, reporter: Reporter, features: JobFeatures, isPlaced: boolean): void {
+  const services = allServices(group);
+  const mesh = " Consul Connect's sidecars and gateways need Nomad's own client.";
+  for (const service of features.blocks.includes("service.connect") ? [] : services) {
+    if (service.Connect) refuse(service.Connect, undefined, 'the "connect" block', reporter, mesh);
+    for (const check of service.Checks ?? [])
+      if (check.Expose) refuse(check, "Expose", 'a check\'s "expose"', reporter, mesh);
+  }
+  // Servers may give every service an identity, which a node need not use.
+  for (const service of isPlaced ? [] : services)
+    refuseBlocks(service, { Identity: "service.identity" }, reporter, features);
+  for (const block of [...[group, ...group.Tasks].map(consulOf), ...services]) {
+    if (!block.Cluster || block.Cluster === "default") continue;
+    refuse(block, "Cluster", `the Consul cluster ${quote(block.Cluster)}`, reporter, ' Use "default".');
   }
 }
 

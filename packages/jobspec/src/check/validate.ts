@@ -7,6 +7,7 @@ import { Patterns } from "./patterns.ts";
 import { checkPlacement } from "./placement.ts";
 import { checkMigrate, checkReschedule, checkRestart, checkUpdate } from "./policies.ts";
 import { Reporter } from "./reporter.ts";
+import { checkServices } from "./services.ts";
 import { checkEnvironment, checkTask } from "./task.ts";
 
 /** Tasks in one job, counting each group `count` times. */
@@ -94,6 +95,7 @@ function checkGroup(group: TaskGroup, jobType: JobType, reporter: Reporter): voi
   checkEnvironment(group.Meta, "meta", reporter);
   checkPolicies(group, jobType, reporter);
   checkPorts(group, reporter);
+  checkServices(group, reporter);
 
   // Nomad's servers add a gateway's task.
   const isGateway = group.Services?.some(({ Connect }) => isFields(Connect) && Connect.Gateway);

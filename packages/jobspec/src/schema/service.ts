@@ -1,6 +1,6 @@
 import { workloadIdentity } from "./access.ts";
 import { connect } from "./connect.ts";
-import { attribute, block, blocks, mapBlock, type Struct } from "./fields.ts";
+import { apiOnly, attribute, block, blocks, mapBlock, newer, type Struct } from "./fields.ts";
 
 const checkRestart: Struct = {
   Limit: attribute("limit", "integer"),
@@ -64,4 +64,6 @@ export const service: Struct = {
   Provider: attribute("provider", "text"),
   Cluster: attribute("cluster", "text"),
   Kind: attribute("kind", "text"),
+  // A server adds it to the jobs that it stores.
+  Namespace: newer(apiOnly("text")),
 };

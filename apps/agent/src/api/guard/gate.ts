@@ -8,22 +8,25 @@ import { checkOrigin, type OwnNames } from "./origin.ts";
 import { ensureToken, isToken } from "./token.ts";
 
 /** Who may call a route, besides the holder of the API's token. */
-export type Audience = "anyone" | "scrapers" | "successors";
+export type Audience = "anyone" | "scrapers" | "proxies" | "successors";
 
-const METRICS_TOKEN_FILE = "metrics.token";
+/** Each opens only the routes of its audience. */
+const LESSER_TOKEN_FILES = { scrapers: "metrics.token", proxies: "services.token" } as const;
 
 /** Decides who is let in. */
 export class Gate {
   readonly tokenFile: string;
   readonly #token: string;
-  readonly #metricsToken: string;
+  readonly #lesserTokens: ReadonlyMap<string | undefined, string>;
   readonly #ownNames: OwnNames;
   readonly #localCallers: LocalCallers | undefined;
 
   constructor(stateDir: string, ownNames: OwnNames, dev: boolean) {
     this.tokenFile = join(stateDir, TOKEN_FILE);
     this.#token = ensureToken(this.tokenFile);
-    this.#metricsToken = ensureToken(join(stateDir, METRICS_TOKEN_FILE));
+    this.#lesserTokens = new Map(
+      Object.entries(LESSER_TOKEN_FILES).map(([audience, name]) => [audience, ensureToken(join(stateDir, name))]),
+    );
     this.#ownNames = ownNames;
     this.#localCallers = dev && ownNames.loopbackOnly ? new LocalCallers() : undefined;
   }
@@ -34,7 +37,8 @@ export class Gate {
     if (audience === "anyone") return;
     const offered = offeredToken(request);
     if (offered) {
-      if (isToken(offered, this.#token) || (audience === "scrapers" && isToken(offered, this.#metricsToken))) return;
+      const lesser = this.#lesserTokens.get(audience);
+      if (isToken(offered, this.#token) || (lesser && isToken(offered, lesser))) return;
     } else if (await this.#localCallers?.isTrusted(request.socket)) return;
     const problem = offered ? "the token is wrong" : "a token is needed";
     const place = isFromThisHost(request.socket) ? this.tokenFile : `${TOKEN_FILE} in the agent's state folder`;

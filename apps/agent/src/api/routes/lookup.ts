@@ -3,6 +3,7 @@ import { AccessError } from "../../model/access-error.ts";
 import type { JobRef } from "../../model/scheduler-records.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { Scheduler } from "../../ports/scheduler.ts";
+import type { ServiceCatalog } from "../../ports/workloads.ts";
 import type { Call } from "../route.ts";
 
 export function found<T>(value: T | undefined, what: string): T {
@@ -28,9 +29,16 @@ export function findRunning({ agent, id }: Pick<Call, "agent" | "id">): RunningA
   );
 }
 
-export function schedulerOf({ agent }: Call): Scheduler {
-  if (agent.scheduler) return agent.scheduler;
-  const servers = agent.config.client.servers.join(", ");
+export function schedulerOf(call: Call): Scheduler {
+  return call.agent.scheduler ?? askTheServers(call);
+}
+
+export function catalogOf(call: Call): ServiceCatalog {
+  return call.agent.catalog ?? askTheServers(call);
+}
+
+function askTheServers({ agent }: Call): never {
+  const servers = agent.config.client.servers.join(", ") || "found through Consul";
   throw new AccessError(
     501,
     `This node takes its work from Nomad servers (${servers}). Set NOMAD_ADDR to the HTTP address of one of them`,

@@ -21,8 +21,8 @@ export const execRoute: Route = {
 export const taskRoutes: readonly Route[] = [
   execRoute,
   { method: "GET", path: "client/allocation/:id/stats", handle: stats },
-  // Jobs with service checks are refused, so there are none.
-  { method: "GET", path: "client/allocation/:id/checks", handle: (call) => findRunning(call) && {} },
+  { method: "GET", path: "client/allocation/:id/checks", handle: checks },
+  { method: "GET", path: "allocation/:id/checks", handle: checks },
   { method: "PUT", path: "client/allocation/:id/signal", handle: signal },
   { method: "PUT", path: "client/allocation/:id/restart", handle: restart },
   { method: "GET", path: "cgwarden/tasks", handle: reportLiveTasks },
@@ -34,6 +34,14 @@ async function stats(call: Call): Promise<object> {
   const task = call.query.text("task");
   if (task) findTask(running.allocation, task);
   return toWireAllocationStats(await call.agent.usage.read(running), call.agent.mhzPerCore, task);
+}
+
+function checks(call: Call): object {
+  return Object.fromEntries(
+    findRunning(call)
+      .checks()
+      .map((result) => [result.ID, result]),
+  );
 }
 
 async function signal(call: Call): Promise<object> {

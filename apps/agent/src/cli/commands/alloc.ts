@@ -29,6 +29,12 @@ export function addAllocCommand(program: Command): void {
     .option("--stats", "accepted for scripts written for Nomad; usage is always shown")
     .action(async (id, options) => (await import("../remote/alloc-status.ts")).showAllocations(id, options));
 
+  withViewOptions(
+    subcommand("checks", "Show the results of an allocation's health checks", "cgwarden alloc checks --job web"),
+  )
+    .argument("<allocation>", ALLOCATION)
+    .action(async (id, options) => (await import("../remote/alloc-checks.ts")).showChecks(id, options));
+
   taskCommand(
     "logs",
     "Print a task's output",

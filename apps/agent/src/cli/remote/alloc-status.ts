@@ -3,6 +3,7 @@ import { formatBytes, formatDuration } from "../../model/units.ts";
 import type { AllocationStub, WireAllocation } from "../../wire/allocation.ts";
 import type { TaskReport } from "../../wire/task-report.ts";
 import type { WireTaskState } from "../../wire/tasks.ts";
+import { printChecks, readChecks } from "./alloc-checks.ts";
 import { ApiClient, unlessAbsent } from "./api-client.ts";
 import { describeLimits } from "./describe-limits.ts";
 import { findAllocation, newestFirst } from "./find.ts";
@@ -33,6 +34,13 @@ export async function showAllocations(
   const reports = (await unlessAbsent(api.get<TaskReport[]>(`cgwarden/allocation/${allocation.ID}/tasks`))) ?? [];
   if (options.json) return printJson({ ...allocation, TaskReports: reports });
   printSummary(allocation, options);
+  // Its node may be down, which must not hide the rest.
+  const checks =
+    allocation.ClientStatus === "running" ? Object.values(await readChecks(api, allocation.ID).catch(() => ({}))) : [];
+  if (checks.length > 0) {
+    printHeading("Checks");
+    printChecks(checks, options);
+  }
   for (const [task, state] of Object.entries(allocation.TaskStates ?? {})) {
     printHeading(`Task "${task}" is ${state.State}${state.Failed ? " (failed)" : ""}`);
     printTask(
@@ -56,6 +64,7 @@ function printSummary(allocation: WireAllocation, view: ViewOptions): void {
     ["Desired", explained(allocation.DesiredStatus, allocation.DesiredDescription)],
     ["Health", typeof health === "boolean" ? (health ? "healthy" : "unhealthy") : undefined],
     ["Ports", ports.map((port) => `${port.Label} ${port.HostIP}:${port.Value}`).join(", ")],
+    ["Address", allocation.NetworkStatus?.Address],
     ["Replaces", shortId(allocation.PreviousAllocation, view)],
     ["Replaced by", shortId(allocation.NextAllocation, view)],
     ["Created", ago(allocation.CreateTime)],

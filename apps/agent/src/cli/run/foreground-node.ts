@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
 import { defaultAgentConfig } from "../../config/agent-config.ts";
+import type { ConsulConfig } from "../../config/consul-settings.ts";
 import type { EngineConfig } from "../../config/engine-config.ts";
 import type { NetworkConfig } from "../../config/network-settings.ts";
 import { type LocalScheduling, openLocal } from "../../control/local/control-plane.ts";
@@ -15,6 +16,7 @@ import type { NodeContext } from "../../ports/context.ts";
 import type { TaskHost } from "../../ports/task-host.ts";
 import type { Enforcement } from "../../runner/options.ts";
 import { createMemoryStore } from "../../store/memory-store.ts";
+import { consulFor } from "./consul.ts";
 import { newForegroundId } from "./leftovers.ts";
 
 const ENGINE_PATIENCE_MS = 60_000;
@@ -32,7 +34,7 @@ export async function startForegroundNode(
   job: Job,
   { enforcement, host, directory, warn, onOutput }: ForegroundParts,
 ): Promise<NodeContext & LocalScheduling> {
-  const config = configFor(job, directory);
+  const config = configFor(job, directory, await consulFor(job, directory, warn));
   const { cgroups } = enforcement;
   const parts: NodeParts = {
     ...{ config, enforcement, host, onOutput, dev: true },
@@ -46,7 +48,7 @@ export async function startForegroundNode(
 }
 
 /** Whoever runs the command wrote the job, so what an agent's config would guard against is allowed. */
-function configFor(job: Job, dataDir: string): NodeParts["config"] {
+function configFor(job: Job, dataDir: string, consul: ConsulConfig | undefined): NodeParts["config"] {
   const { client, exec, datacenter } = defaultAgentConfig;
   const drivers = job.TaskGroups.flatMap(({ Tasks }) => Tasks.map(({ Driver }) => Driver));
   const authFile = join(process.env.DOCKER_CONFIG || join(homedir(), ".docker"), "config.json");
@@ -68,7 +70,9 @@ function configFor(job: Job, dataDir: string): NodeParts["config"] {
       network: networkFor(job),
       nodePool: job.NodePool === "all" ? client.nodePool : job.NodePool,
       userDenylist: [],
+      fingerprintDenylist: consul && !consul.useLocalCatalog ? [] : ["consul"],
     },
+    consul: consul ?? defaultAgentConfig.consul,
     docker: engine("docker"),
     podman: engine("podman"),
     rawExec: { enabled: true, noCgroups: false },

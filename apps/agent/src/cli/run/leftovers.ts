@@ -6,6 +6,7 @@ import type { CgroupBackend } from "@cgwarden/core";
 import { errnoOf } from "@cgwarden/core/util";
 import { tryLock } from "@cgwarden/linux";
 import { removeTree } from "../../allocdir/remove-tree.ts";
+import { buildConsul } from "../../config/consul-settings.ts";
 import { unmountSecrets } from "../../keeper/host/secrets.ts";
 import { messageOf } from "../../model/errors.ts";
 
@@ -14,6 +15,9 @@ import { messageOf } from "../../model/errors.ts";
 const FOLDER_PREFIX = "cgwarden-run-";
 /** In the middle of each allocation id. An agent's or Nomad's tasks outlive their owner on purpose, and lack it. */
 const MARK = "-f09e-8f09-";
+
+/** A file in the folder of a run that registers services. */
+export const CONSUL_MARK = "uses-consul";
 
 export function newForegroundId(): string {
   const id = randomUUID();
@@ -71,8 +75,9 @@ async function clearFolder(path: string): Promise<string | undefined> {
   try {
     const killed = killByEnvironment(readdirSync(path));
     const others = await clearFeatures(path);
+    const services = existsSync(join(path, CONSUL_MARK)) ? await clearServices(readdirSync(path)) : "";
     await removeFolder(path);
-    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}${others}; cleared`;
+    return `a killed run left ${path}${killed > 0 ? ` and ${killed} processes` : ""}${others}${services}; cleared`;
   } finally {
     unlock();
   }
@@ -87,6 +92,11 @@ async function clearFeatures(path: string): Promise<string> {
   if (!existsSync(join(stateDir, "network"))) return containers;
   const { removeRecordedNetworks } = await import("../../hooks/network/leftovers.ts");
   return `${containers} and ${await removeRecordedNetworks(stateDir)} networks`;
+}
+
+async function clearServices(allocationIds: readonly string[]): Promise<string> {
+  const { removeServicesOf } = await import("../../external/consul/leftovers.ts");
+  return ` and ${await removeServicesOf(buildConsul({}, process.env), allocationIds)} services in Consul`;
 }
 
 /** With no cgroup, all that shows whose a process is, is the allocation id that it inherited. */

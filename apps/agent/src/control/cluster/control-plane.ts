@@ -13,6 +13,7 @@ import { ServerList } from "./server-list.ts";
 import { StatusSender } from "./status-sender.ts";
 import { readTls } from "./tls.ts";
 import { newPace, watchAllocations } from "./watch.ts";
+import { ClusterWorkloads } from "./workloads.ts";
 
 /** This node is a client of Nomad's servers. */
 export async function openCluster(context: Omit<NodeContext, "runner">): Promise<ControlPlane> {
@@ -20,15 +21,22 @@ export async function openCluster(context: Omit<NodeContext, "runner">): Promise
   readTls(context.config);
   const credentials = await Credentials.load(context);
   const otherNodes = new ClusterNodes(context);
-  return { otherNodes, start: (runner) => join({ ...context, runner }, credentials, otherNodes) };
+  const workloads = new ClusterWorkloads(context);
+  return { otherNodes, workloads, start: (runner) => join({ ...context, runner }, credentials, otherNodes, workloads) };
 }
 
-async function join(context: NodeContext, credentials: Credentials, otherNodes: ClusterNodes): Promise<Scheduling> {
+async function join(
+  context: NodeContext,
+  credentials: Credentials,
+  otherNodes: ClusterNodes,
+  workloads: ClusterWorkloads,
+): Promise<Scheduling> {
   const { runner, log } = context;
   const assigned = new AssignedAllocations(context);
   const statuses = new StatusSender(context, assigned);
   const stopListening = runner.onState((id, state) => statuses.note(id, state));
   await assigned.restore();
+  workloads.start();
 
   const pace = newPace();
   const closing = new AbortController();
@@ -44,6 +52,8 @@ async function join(context: NodeContext, credentials: Credentials, otherNodes: 
       // Reports wait for the first reconciliation, or a replaced allocation would be reported as running.
       await watchAllocations(context, server, { assigned, pace, otherNodes }, (stale) => {
         if (!reporting) otherNodes.use(server);
+        if (reporting) workloads.registerAgain(stale);
+        else workloads.use(server);
         for (const id of stale) statuses.repeat(id);
         reporting ??= statuses.run(server, heartbeat);
       });
@@ -57,6 +67,7 @@ async function join(context: NodeContext, credentials: Credentials, otherNodes: 
       (await import("./migrate-token.ts")).isMigrateToken(token, id, credentials.secretId),
     async close() {
       otherNodes.close();
+      await workloads.close();
       closing.abort();
       disconnect.cancel();
       stopListening();

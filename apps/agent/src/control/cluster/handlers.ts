@@ -31,8 +31,11 @@ export function createHandlers(context: NodeContext, { assigned, credentials, au
       return { Stats: toWireAllocationStats(await usage.read(running), coreMhz, text(args.Task)) };
     },
     async "Allocations.Checks"(args) {
-      await guard.allocation(args, "read-job");
-      return { Results: {} };
+      const { running } = await guard.allocation(args, "read-job");
+      // Nomad's servers pass on only the fields that they know.
+      return {
+        Results: Object.fromEntries(running.checks().map(({ LastFailure: _ours, ...result }) => [result.ID, result])),
+      };
     },
     async "Allocations.Signal"(args) {
       const { running } = await guard.allocation(args, "alloc-lifecycle");

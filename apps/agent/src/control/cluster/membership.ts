@@ -33,6 +33,7 @@ export async function stayJoined(context: NodeContext, membership: Membership): 
   let failedRounds = 0;
   let last: string | undefined;
   while (!signal.aborted) {
+    if (failedRounds > 0 || servers.round().length === 0) await servers.askConsul(signal);
     for (const address of servers.round(last)) {
       let joinedAtMs = Number.POSITIVE_INFINITY;
       const reason = await useServer(context, membership, address, () => {

@@ -8,6 +8,7 @@ export interface ServerAllocation extends Allocation {
   readonly AllocModifyIndex: number;
   /** Also `lost` and `unknown`, which servers set when they do not hear from the node. */
   readonly ClientStatus?: string;
+  readonly DeploymentStatus?: { readonly Canary?: boolean } | null;
   /** Unix nanoseconds. */
   readonly CreateTime?: number | bigint;
 }
@@ -37,5 +38,6 @@ export function toAllocation(sent: ServerAllocation, clock: NodeClock): Allocati
     AllocatedResources: { Tasks, Shared: Shared ?? {} },
     DesiredStatus: hasEnded(sent) && sent.DesiredStatus === "run" ? "stop" : sent.DesiredStatus,
     judgeByMigrate: true,
+    ...(sent.DeploymentStatus?.Canary && { isCanary: true }),
   };
 }

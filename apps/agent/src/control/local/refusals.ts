@@ -8,7 +8,8 @@ export function serviceRefusals(job: Job, node: NodeIdentity): string[] {
     refusals.push(`The job is for the region "${job.Region}", and this agent serves "${node.Region}".`);
   }
   for (const { Name, Update } of job.TaskGroups) {
-    const advice = "needs Nomad's servers; the local scheduler rolls updates by task state, with max_parallel";
+    const advice =
+      "needs Nomad's servers; the local scheduler rolls updates by task state and checks, with max_parallel";
     if (Update && Update.Canary > 0) refusals.push(`Group "${Name}": update.canary ${advice}.`);
     if (Update?.HealthCheck === "manual") refusals.push(`Group "${Name}": update.health_check = "manual" ${advice}.`);
   }

@@ -22,7 +22,11 @@ export class AllocationHooks {
 
   /** Each task asks before each run. The first runs the hooks under its own `signal`; if that fails, the next does. */
   async ready(signal: AbortSignal): Promise<Additions> {
-    if (!this.chain.isWanted) return {};
+    if (!this.chain.isWanted) {
+      // An update may yet bring one.
+      this.chain.running();
+      return {};
+    }
     return this.#turns.run(async () => {
       this.#record.hasHooksToStop = true;
       this.#additions ??= await this.chain.prestart({}, signal);
@@ -34,11 +38,21 @@ export class AllocationHooks {
   /** `recoverTasks` says whether a task has been launched, which shows that `prestart` had finished. */
   async restore(recoverTasks: (shared: Additions) => Promise<boolean>): Promise<void> {
     this.chain.inherit();
-    const isLive = this.#record.tasks.some(({ state }) => state.State !== "dead") && this.chain.isWanted;
+    const isLive = this.#hasLiveTask && this.chain.isWanted;
     // The earlier agent may have called them, and died before it stored that.
     if (isLive) this.#record.hasHooksToStop = true;
     const hasLaunched = await recoverTasks(isLive ? await this.chain.restore({}) : {});
-    if (isLive && hasLaunched) this.chain.running();
+    if (this.#hasLiveTask && hasLaunched) this.chain.running();
+  }
+
+  update(): void {
+    if (!this.#hasLiveTask) return;
+    if (this.chain.isRunning && this.chain.isWanted) this.#record.hasHooksToStop = true;
+    this.chain.update();
+  }
+
+  get #hasLiveTask(): boolean {
+    return this.#record.tasks.some(({ state }) => state.State !== "dead");
   }
 
   stop(): Promise<void> {

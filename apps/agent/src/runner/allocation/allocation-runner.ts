@@ -3,6 +3,7 @@ import { findUnknownFields } from "@cgwarden/jobspec/internal";
 import type { Allocation, AllocationState, EventDraft, NetworkStatus, TaskEvent } from "../../model/allocation.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
+import type { CheckResult } from "../../model/service.ts";
 import { toMilliseconds } from "../../model/units.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
@@ -67,6 +68,7 @@ export class AllocationRunner implements RunningAllocation {
         this.#setUp.open();
         return additions;
       },
+      allocation: this,
       onEvent: (task, event) => parent.onEvent(this.allocation, task, event),
       onProgress: () => this.#reconcile(),
     };
@@ -78,6 +80,7 @@ export class AllocationRunner implements RunningAllocation {
       writer: this.#writer,
       allocation: () => this.allocation,
       isStopping: () => this.#stopping,
+      chains: [this.#hooks.chain, ...this.tasks.map(({ hooks }) => hooks)],
     });
   }
 
@@ -152,7 +155,7 @@ export class AllocationRunner implements RunningAllocation {
     }
     if (running) {
       this.#followDeadline();
-      this.#hooks.chain.update();
+      this.#hooks.update();
       this.#reconcile();
     } else this.stop();
   }
@@ -188,6 +191,23 @@ export class AllocationRunner implements RunningAllocation {
     this.#hooks.chain.endWatches();
     for (const task of this.tasks) task.detach();
     return this.#writer.close();
+  }
+
+  isStopping(): boolean {
+    return this.#record.stoppingSinceMs !== undefined || this.allocation.DesiredStatus !== "run";
+  }
+
+  isHealthAwaited(): boolean {
+    return this.#health.isAwaited;
+  }
+
+  healthChanged(): void {
+    // Before `begin`, the tasks may not have been looked for yet.
+    if (this.#holds === 0 && !this.#context.detached.aborted) this.#health.check();
+  }
+
+  checks(): CheckResult[] {
+    return [this.#hooks.chain, ...this.tasks.map(({ hooks }) => hooks)].flatMap((chain) => chain.checks());
   }
 
   reportNetwork(status: NetworkStatus): void {
@@ -304,11 +324,14 @@ export class AllocationRunner implements RunningAllocation {
     const skipDelay = this.allocation.DesiredTransition?.NoShutdownDelay;
     const delayMs = skipDelay ? 0 : toMilliseconds(groupOf(this.allocation).ShutdownDelay);
     const running = this.tasks.filter(({ record }) => record.state.State === "running" && !record.finished);
-    const { chain } = this.#hooks;
-    if (running.length > 0 && chain.has("prekill")) await chain.prekill(this.#hurry.promise);
+    // The tasks' services leave too, or the group's delay would do nothing for them.
+    const chains = [this.#hooks.chain, ...(delayMs > 0 ? running.map(({ hooks }) => hooks) : [])];
+    const toTell = running.length > 0 ? chains.filter((chain) => chain.has("prekill")) : [];
+    const leftMs = sinceMs + delayMs - clock.now();
+    if (toTell.length > 0) await Promise.all(toTell.map((chain) => chain.prekill(this.#hurry.promise)));
     if (delayMs > 0 && running.length > 0) {
       for (const task of running) task.emit(events.shutdownDelay(delayMs));
-      await waitUpTo(clock, sinceMs + delayMs - clock.now(), this.#hurry.promise);
+      await waitUpTo(clock, leftMs, this.#hurry.promise);
     }
     // A task with no process has nothing to wind down, and must not start while it waits for its turn.
     const idle = turns.flat().filter(({ record }) => record.state.State === "pending");

@@ -2,7 +2,7 @@ import type { SharedScope } from "../../ports/hook.ts";
 import type { RunnerContext } from "../options.ts";
 import { groupEnvironment, resolverFor } from "../task/task-environment.ts";
 import type { AllocationOwner, AllocationRunner } from "./allocation-runner.ts";
-import { isDead } from "./lifecycle.ts";
+import { isDead, phaseOf } from "./lifecycle.ts";
 
 export function allocationScope(
   runner: AllocationRunner,
@@ -26,8 +26,18 @@ export function allocationScope(
       const live = runner.tasks.filter((task) => !isDead(task));
       for (const task of live.length > 0 ? live : runner.tasks) task.emit(event);
     },
-    restart(reason) {
-      for (const task of runner.tasks) task.scope.restart(reason);
+    restart(reason, options) {
+      for (const task of runner.tasks) task.scope.restart(reason, options);
     },
+    taskNamed: (name) => runner.tasks.find(({ record }) => record.name === name)?.scope,
+    runningSinceMs() {
+      const starts = runner.tasks.flatMap((task) =>
+        phaseOf(task) === "main" ? (task.scope.runningSinceMs() ?? []) : [],
+      );
+      return starts.length > 0 ? Math.max(...starts) : undefined;
+    },
+    isStopping: () => runner.isStopping(),
+    isHealthAwaited: () => runner.isHealthAwaited(),
+    healthChanged: () => runner.healthChanged(),
   };
 }

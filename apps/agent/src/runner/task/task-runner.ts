@@ -9,7 +9,8 @@ import type { TaskExit, TaskProcess } from "../../ports/task-host.ts";
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
 import { TaskConfinement } from "../cgroup/task-confinement.ts";
-import type { LiveTask } from "../live-task.ts";
+import type { HookChain } from "../hook-chain.ts";
+import type { AllocationHealth, LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
 import { persistently } from "../persistently.ts";
 import type { TaskRecord } from "../state/record.ts";
@@ -23,6 +24,7 @@ import { TaskStopper } from "./task-stopper.ts";
 
 export interface TaskOwner {
   readonly writer: RecordWriter;
+  readonly allocation: AllocationHealth;
   /** Resolves with what the allocation's hooks gave, once they have run. */
   sharedSetUp(signal: AbortSignal): Promise<Additions>;
   onEvent(task: string, event: TaskEvent): void;
@@ -30,9 +32,12 @@ export interface TaskOwner {
   onProgress(): void;
 }
 
-/** Why the present run should end: to run again, to wait for its turn in the lifecycle again, or for good. */
-type Intent = "restart" | "rewind" | "stop";
-const INTENTS: readonly (Intent | undefined)[] = [undefined, "restart", "rewind", "stop"];
+/**
+ * Why the present run should end: as a failure that the restart policy judges, to run again, to wait for its turn in
+ * the lifecycle again, or for good.
+ */
+type Intent = "fail" | "restart" | "rewind" | "stop";
+const INTENTS: readonly (Intent | undefined)[] = [undefined, "fail", "restart", "rewind", "stop"];
 
 const LEADS_TO_START = new Set(["Received", "Task Setup"]);
 const KEPT_EXIT_ARRIVES_MS = 1000;
@@ -73,6 +78,14 @@ export class TaskRunner implements LiveTask {
 
   get scope(): TaskScope {
     return this.#launcher.scope;
+  }
+
+  get hooks(): HookChain<TaskScope> {
+    return this.#launcher.hooks;
+  }
+
+  get shared(): AllocationHealth {
+    return this.#owner.allocation;
   }
 
   /** Of the run that is live or comes next. */
@@ -129,9 +142,10 @@ export class TaskRunner implements LiveTask {
     );
   }
 
-  restart(event: EventDraft): void {
+  restart(event: EventDraft, options?: { readonly isFailure: boolean }): void {
+    if (options?.isFailure && this.#intent) return;
     this.emit(event);
-    this.#ask("restart");
+    this.#ask(options?.isFailure ? "fail" : "restart");
   }
 
   async stop(): Promise<void> {
@@ -262,7 +276,6 @@ export class TaskRunner implements LiveTask {
     const stopped = exit === undefined;
     if (stopped) await this.#stopper.terminate(process, exited, () => exit !== undefined);
     this.#process = undefined;
-    this.#launcher.hooks.endWatches();
     await this.#conclude(process, exit ?? {}, stopped);
   }
 
@@ -278,6 +291,7 @@ export class TaskRunner implements LiveTask {
     const { clock, detached, warn } = this.#context;
     const { record, confinement, runId: id } = this;
     const complain = (error: unknown): undefined => void warn(`after the exit of ${id}: ${messageOf(error)}`);
+    this.#launcher.hooks.exited();
     await persistently(this.#context, this, () => confinement.killAll(process));
     if (process) await waitUpTo(clock, LOG_FLUSH_MS, process.flushLogs().catch(complain), detached);
     await confinement.reportOomKills(exit);
@@ -293,6 +307,9 @@ export class TaskRunner implements LiveTask {
     if (this.#intent === "stop") {
       if (stopped) this.emit(events.killed());
       record.finished = true;
+    } else if (this.#intent === "fail") {
+      this.#clearIntent();
+      this.#applyPolicy();
     } else if (this.#intent) this.#scheduleRestart("Restart signaled", 0);
     else if (exit.code === 0 && runsToCompletion(this.placed.allocation.Job.Type, this.task)) record.finished = true;
     else if (hostWentDown) this.#scheduleRestart("The host restarted, which spends no attempt", 0);

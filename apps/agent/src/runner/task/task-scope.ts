@@ -5,7 +5,7 @@ import { UserError } from "../../model/errors.ts";
 import { folderName } from "../../model/task-names.ts";
 import type { TaskFolder } from "../../ports/folders.ts";
 import type { Additions, TaskScope } from "../../ports/hook.ts";
-import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
+import type { DriverNetwork, ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
 import type { TaskConfinement } from "../cgroup/task-confinement.ts";
 import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
@@ -80,8 +80,28 @@ export class RunnerTaskScope implements TaskScope {
     this.#task.emit(event);
   }
 
-  restart(reason: EventDraft): void {
-    if (this.#task.process) this.#task.restart(reason);
+  restart(reason: EventDraft, options?: { readonly isFailure: boolean }): void {
+    if (this.#task.process) this.#task.restart(reason, options);
+  }
+
+  get driverNetwork(): DriverNetwork | undefined {
+    return this.#task.process?.network;
+  }
+
+  runningSinceMs(): number | undefined {
+    return this.#task.process && this.#task.record.state.startedAtMs;
+  }
+
+  isStopping(): boolean {
+    return this.#task.shared.isStopping();
+  }
+
+  isHealthAwaited(): boolean {
+    return this.#task.shared.isHealthAwaited();
+  }
+
+  healthChanged(): void {
+    this.#task.shared.healthChanged();
   }
 
   async signal(signal: NodeJS.Signals): Promise<void> {

@@ -19,10 +19,10 @@ const SAFE_IN_PLACE = {
   group: [
     ...PLACEMENT,
     ...["Count", "RestartPolicy", "ReschedulePolicy", "Update", "Migrate", "ShutdownDelay", "Disconnect"],
-    "MaxRunDuration",
+    ...["MaxRunDuration", "Services"],
     ...["StopAfterClientDisconnect", "MaxClientDisconnect", "PreventRescheduleOnLost"],
   ],
-  task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay"],
+  task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay", "Services"],
   resources: [...LIMITS, "DiskMB", "IOPS"],
 } as const;
 

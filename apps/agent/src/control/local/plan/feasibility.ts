@@ -1,5 +1,5 @@
 import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
-import { describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
+import { allServices, consulOf, describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
 import type { LocalNode } from "../../../model/local-node.ts";
 import { findMissingNetwork } from "../../../model/networks.ts";
 import type { PlacementFailure } from "../../../model/scheduler-records.ts";
@@ -41,7 +41,17 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
   const missing = findMissingNetwork(group, node);
   // What runs keeps its network, though the next could not be made.
   if (missing) return { filter: "constraint", ...missing, isTemporary: true };
-  for (const constraint of [job, group, ...group.Tasks].flatMap((scope) => scope.Constraints ?? [])) {
+  const provider = allServices(group)[0]?.Provider;
+  const lack = provider && node.providerProblem?.(provider);
+  // Nomad's CLI shows only the constraint.
+  if (lack) return { filter: "constraint", constraint: lack, reason: lack, isTemporary: true };
+  const partitions = [group, ...group.Tasks]
+    .flatMap((owner) => consulOf(owner).Partition || [])
+    .map((RTarget) => ({ LTarget: "${attr.consul.partition}", Operand: "=", RTarget }));
+  for (const constraint of [
+    ...[job, group, ...group.Tasks].flatMap((scope) => scope.Constraints ?? []),
+    ...partitions,
+  ]) {
     const found = resolveTarget(constraint.LTarget, resolve);
     const met = constraint.Operand === "distinct_property" ? found !== undefined : meetsConstraint(constraint, resolve);
     if (!met) return unmet(describeConstraint(constraint), ` (it has ${JSON.stringify(found) ?? "no such value"})`);
