@@ -3,10 +3,47 @@ import type { Parts } from "./support.ts";
 const template = (lines: string): Parts => ({ task: `template {;data = "x";${lines};}` });
 const constraint = (lines: string): Parts => ({ job: `constraint {;${lines};}` });
 const reschedule = (lines: string): Parts => ({ group: `reschedule {;unlimited = false;${lines};}` });
+const port = 'network {;port "http" {};}';
+const service = (lines: string): Parts => ({ group: `${port};service {;${lines};}` });
+const ofTask = (lines: string): Parts => ({ group: port, task: `service {;${lines};}` });
+const check = (lines: string): string => `check {;interval = "1s";timeout = "1s";${lines};}`;
+const tcp = (lines: string): string => `port = "http";${check(`type = "tcp";${lines}`)}`;
+
+/** Valid here and in Nomad, for a caller that runs services. */
+export const WITH_SERVICES: readonly Parts[] = [
+  service(""),
+  service('name = "$${BASE}-${NOMAD_DC}";port = 80;tags = [];weights { passing = 3 }'),
+  service(`provider = "nomad";on_update = "ignore";${tcp("")}`),
+  service(
+    `check_restart {;limit = 3;grace = "1m";};${tcp("check_restart { limit = 2 }")};${check('name = "b";type = "tcp"')}`,
+  ),
+  service(`task = "t";${check('type = "script";command = "a"')}`),
+  ofTask(`${tcp("check_restart { limit = 2 }")}`),
+  ofTask(`address_mode = "driver";port = 80;${check('type = "grpc";address_mode = "driver"')}`),
+];
 
 /** Jobs that Nomad refuses too, with the line that we point at and what we say. */
 export const INVALID: readonly (readonly [Parts, RegExp])[] = [
   [{ job: 'type = "servce"' }, /^type = .*Did you mean "service"/],
+  [service('name = "a_b"'), /^name = .*letters, digits and inner dashes/],
+  [service('provider = "nomda"'), /^provider = .*Did you mean "nomad"/],
+  [service('address = "a";address_mode = "host"'), /^address = .*needs address_mode = "auto"/],
+  [service('address_mode = "driver"'), /^address_mode = .*auto, host, alloc/],
+  [service("};service {"), /^service.*given twice/],
+  [service('};service {;name = "b";provider = "nomad"'), /^provider = .*same provider/],
+  [service(check('type = "tcp"')), /^check.*needs a port/],
+  [service(`port = "http";${check('type = "htp"')}`), /^type = .*Did you mean "http"/],
+  [service(`port = "http";${check('type = "http"')}`), /^check.*needs a path/],
+  [service('port = "http";check {;type = "tcp";timeout = "1s";}'), /^check.*interval must be at least 1s/],
+  [service(check('type = "script";command = "a"')), /^type = .*needs a "task"/],
+  [service(tcp('task = "u"')), /^task = .*no task "u"/],
+  [service(tcp('on_update = "ignore";check_restart { limit = 1 }')), /^on_update = .*check_restart/],
+  [service(`provider = "nomad";port = "http";${check('type = "grpc"')}`), /^type = .*needs provider = "consul"/],
+  [service(`provider = "nomad";${tcp("success_before_passing = 2")}`), /^success_before.*needs provider = "consul"/],
+  [ofTask('port = "htp"'), /^port = .*no network block has a port "htp"/],
+  [ofTask(tcp("port = 80")), /^port = 80.*needs address_mode = "driver"/],
+  [ofTask('address_mode = "alloc"'), /^address_mode = .*auto, host, driver/],
+  [ofTask(`${tcp("")};${check('type = "tcp"')}`), /^check.*used twice/],
   [{ job: 'id = "a b"' }, /^id = .*no spaces/],
   [{ job: "priority = 101" }, /^priority = .*from 1 to 100/],
   [{ job: 'datacenters = [""]' }, /^datacenters = .*cannot be empty/],

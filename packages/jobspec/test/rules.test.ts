@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { acceptJob, completeJob, findUnsupported, formatJob, loadJob, parseJob } from "../src/index.ts";
 import { readSettings } from "../src/internal.ts";
-import { INVALID, INVALID_HERE, VALID } from "./rule-cases.ts";
+import { INVALID, INVALID_HERE, VALID, WITH_SERVICES } from "./rule-cases.ts";
 import { jobWith, problems, sample } from "./support.ts";
 
 test.each([...INVALID, ...INVALID_HERE])("%j is refused at its line", (parts, expected) => {
@@ -131,5 +131,23 @@ test("max_run_duration is for batch jobs and callers that enforce it, and is in 
   expect([parsed("batch"), parseJob(jobWith({}))].map((job) => formatJob(job).includes("MaxRun"))).toEqual([
     true,
     false,
+  ]);
+});
+
+const withServices = { drivers: ["raw_exec"], blocks: ["group.service", "task.service", "group.consul"] };
+
+test.each(WITH_SERVICES)("completing services twice changes nothing: %j", (parts) => {
+  const job = acceptJob(parseJob(jobWith(parts)), { features: withServices });
+  expect(completeJob(job)).toEqual(job);
+});
+
+test.each([
+  ["service {;connect {;sidecar_service {};};}", /"connect" block is not supported. Consul Connect's sidecars/],
+  ['service {;port = 1;check {;type = "grpc";interval = "1s";timeout = "1s";expose = true;};}', /"expose" .* Connect/],
+  ['service {;identity { aud = ["consul.io"] };}', /"identity" block/],
+  ['consul { cluster = "other" }', /Consul cluster "other"/],
+])("a caller that runs services is still spared %s", (group, message) => {
+  expect(problems(() => acceptJob(parseJob(jobWith({ group })), { features: withServices }))).toEqual([
+    expect.stringMatching(message),
   ]);
 });

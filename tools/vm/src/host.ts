@@ -1,5 +1,6 @@
 // Helpers that touch no cgroup, for tests and benchmarks that run on the developer's machine.
 export { repoRoot } from "./paths.ts";
+export { consulPath, traefikPath } from "./support/discovery-programs.ts";
 export { childPath, cli, nomadOfflineConfig, nomadPath } from "./support/locations.ts";
 export { type Finished, type Running, type RunOptions, run, sh, start } from "./support/processes.ts";
 export { buildLastRelease, LAST_RELEASE } from "./support/release.ts";

@@ -7,6 +7,8 @@ import type { Servers } from "./servers.ts";
 interface Options {
   readonly config?: string;
   readonly env?: Record<string, string>;
+  /** It is told of no server, so `config` must name a Consul. */
+  readonly usesDiscovery?: boolean;
   /** Only in a guest. */
   readonly cgroups?: boolean;
 }
@@ -28,7 +30,7 @@ export class ClientNode {
   }
 
   async start(): Promise<Running> {
-    const { config = "", env, cgroups } = this.#options;
+    const { config = "", env, cgroups, usesDiscovery } = this.#options;
     const port = new URL(this.http || `http://127.0.0.1:${(await freePorts(1))[0]}`).port;
     this.http = `http://127.0.0.1:${port}`;
     const path = join(this.folder, "client.hcl");
@@ -39,7 +41,7 @@ export class ClientNode {
        ports { http = ${port} }
        client {
          enabled           = true
-         servers           = ["${this.#servers.all[0]?.rpc}"]
+         servers           = ${JSON.stringify(usesDiscovery ? [] : [this.#servers.all[0]?.rpc])}
          network_interface = "lo"
          cpu_total_compute = 40000
        }

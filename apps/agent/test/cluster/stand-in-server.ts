@@ -27,6 +27,15 @@ export async function standInServer(state = newState()) {
       for (const report of Alloc) Object.assign(state.allocations.get(report.ID) ?? {}, report);
       return {};
     },
+    "ServiceRegistration.Upsert"({ Services }) {
+      for (const service of Services) state.services.set(service.ID, service);
+      return {};
+    },
+    "ServiceRegistration.DeleteByID"({ ID }) {
+      if (!state.services.delete(ID)) throw new Error("service registration not found");
+      return {};
+    },
+    "ServiceRegistration.GetService": () => ({ Index: state.index, Services: [...state.services.values()] }),
     "ACL.WhoAmI": () => ({ Identity: { ACLToken: { AccessorID: "acls-disabled" } } }),
   };
   const logged = ([method, answer]) => [
@@ -61,6 +70,7 @@ function newState() {
     allocations: new Map(),
     /** The allocations of other nodes. */
     elsewhere: new Map(),
+    services: new Map(),
     advertised: [],
     calls: [],
     overrides: {},

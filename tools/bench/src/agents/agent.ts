@@ -12,6 +12,8 @@ const NOBODY = 65534;
 export interface Agent {
   readonly pid: number;
   call(path: string, method?: string, body?: object): Promise<string>;
+  /** Repeats a blocking query until its reply `holds`. */
+  watch(path: string, holds: (reply: string) => boolean): Promise<void>;
   /** Reads a reply and keeps none of it. */
   download(path: string): Promise<void>;
   stop(): Promise<void>;
@@ -66,6 +68,14 @@ export async function startAgent(
     await finished(reply.resume());
     if (reply.statusCode !== 200) throw new Error(`${path}: ${reply.statusCode}`);
   };
+  const watch: Agent["watch"] = async (path, holds) => {
+    for (let index = "0"; ; ) {
+      const outgoing = request({ host: "127.0.0.1", port, path: `/v1/${path}?index=${index}`, agent: connections });
+      const [reply] = await once(outgoing.end(), "response");
+      if (holds(await text(reply))) return;
+      index = reply.headers["x-nomad-index"];
+    }
+  };
   const stop = async (): Promise<void> => {
     connections.destroy();
     await running.stop("SIGINT");
@@ -76,5 +86,5 @@ export async function startAgent(
     await stop();
     throw new Error(`${command.join(" ")} did not come up:\n${running.output()}`, { cause: error });
   }
-  return { pid: running.pid, call, download, stop };
+  return { pid: running.pid, call, watch, download, stop };
 }

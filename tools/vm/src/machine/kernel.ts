@@ -63,7 +63,7 @@ function download(version: KernelVersion, tree: string): void {
 }
 
 /** Options that have apt read another Debian release from this host's mirror, with all its state in `folder`. */
-function sourcesOf(release: string, folder: string): string[] {
+export function sourcesOf(release: string, folder: string): string[] {
   const mirrors = output("apt-get", ["indextargets", "--format", "$(REPO_URI)"]).split("\n");
   const keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
   mkdirSync(join(folder, "lists/partial"), { recursive: true });
