@@ -54,7 +54,7 @@ export function makeFolder(path: string, mode: number, owner?: Owner): number {
 }
 
 /** Writes beside the file and renames, so that a link of that name is replaced and never written through. */
-export function replaceFile(place: FilePlace, content: string, mode: number, owner: Owner): void {
+export function replaceFile(place: FilePlace, content: string | Uint8Array, mode: number, owner: Owner): void {
   let folder = openFolder(place.base);
   const within = (name: string): string => `/proc/self/fd/${folder}/${name}`;
   const draft = `.${randomUUID()}`;
@@ -100,7 +100,7 @@ export function makeMountPoint(base: string, path: string, isFolder: boolean): v
   }
 }
 
-function writeNew(path: string, content: string, mode: number, owner: Owner): void {
+function writeNew(path: string, content: string | Uint8Array, mode: number, owner: Owner): void {
   const file = openSync(path, "wx", 0o600);
   try {
     writeFileSync(file, content);

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readSettings } from "../daemon/settings.ts";
+import { joinsServers } from "../node/control-planes.ts";
 import { dataAddress } from "../wire/data-address.ts";
 import { buildConfig } from "./build.ts";
 import { IGNORED, READERS, UNENFORCED } from "./settings.ts";
@@ -56,14 +57,17 @@ function settingsOf(text, flags = {}) {
   return readSettings({ config: [folder], ...flags });
 }
 
-test("a client that would find its servers in Consul stops with the reason, and none runs alone in silence", () => {
+test("a client with a consul block finds its servers there, and none runs alone in silence", () => {
   const client = "client { enabled = true }\n";
   for (const consul of ['consul { address = "127.0.0.1:1" }', "consul { client_auto_join = true }"]) {
-    expect(() => settingsOf(client + consul)).toThrow(/through Consul.*client \{ servers/);
+    expect(joinsServers(settingsOf(client + consul).config)).toBe(true);
     for (const wayOut of ["server { enabled = true }", 'client { servers = ["a"] }'])
       expect(settingsOf(`${client}${consul}\n${wayOut}`).warnings.join()).not.toMatch(/joins no cluster/);
-    expect(settingsOf(client + consul, { dev: true }).config.client.servers).toEqual([]);
+    expect(joinsServers(settingsOf(client + consul, { dev: true }).config)).toBe(false);
   }
+  const alone = `${client}consul { use_local_catalog = true }\n`;
+  expect(joinsServers(settingsOf(alone).config)).toBe(false);
+  expect(() => settingsOf(`${alone}client { servers = ["a"] }`)).toThrow(/for an agent on its own/);
   for (const text of [client, `${client}consul { client_auto_join = false }`])
     expect(settingsOf(text).warnings.at(-1)).toMatch(/joins no cluster and schedules its own jobs/);
 });

@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 export interface TaskFile {
   /** Relative to the allocation's folder, with no `..`. */
   readonly path: string;
-  readonly content: string;
+  readonly content: string | Uint8Array;
   readonly mode: number;
   readonly uid?: number;
   readonly gid?: number;

@@ -120,6 +120,8 @@ export interface SharedScope extends AllocationScope {
 export interface TaskScope extends AllocationScope, Pick<TaskProcess, "signal" | "exec"> {
   readonly task: Task;
   readonly folder: TaskFolder;
+  /** Marks the task as failed and stops it for good. */
+  fail(reason: EventDraft): void;
   /** Of the live run, if it has an address of its own. */
   readonly driverNetwork: DriverNetwork | undefined;
   /** The task's variables and the node's, with folders named as the task sees them or as the host does. */

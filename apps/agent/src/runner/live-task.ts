@@ -17,5 +17,6 @@ export interface LiveTask {
   limitSettings(): LimitSettings;
   emit(event: EventDraft): void;
   restart(reason: EventDraft, options?: { readonly isFailure: boolean }): void;
+  stop(): Promise<void>;
   readonly shared: AllocationHealth;
 }

@@ -238,8 +238,15 @@ test("a hook can signal and restart its task, and an allocation's hook all of th
 test("a block is refused by name until a hook of the table names it", async () => {
   const { Job } = allocationOf(task("t", "sleep"));
   const [group] = Job.TaskGroups;
-  const job = { ...Job, TaskGroups: [{ ...group, Services: [{}], Tasks: [{ ...group.Tasks[0], Artifacts: [{}] }] }] };
-  const rig = await withHooks({ own: { artifact: { blocks: ["task.artifact", "task.service"] } } });
+  const job = { ...Job, TaskGroups: [{ ...group, Volumes: { v: {} }, Tasks: [{ ...group.Tasks[0], Schedule: {} }] }] };
+  const rig = await withHooks({ own: { schedule: { blocks: ["task.schedule", "task.volume"] } } });
   expect((await createRig()).runner.refusals(job)).toHaveLength(2);
-  expect(rig.runner.refusals(job)).toEqual([expect.stringContaining('the "service" block is not supported')]);
+  expect(rig.runner.refusals(job)).toEqual([expect.stringContaining('the "volume" block is not supported')]);
+});
+
+test("a hook can fail its task for good, whatever the restart policy", async () => {
+  const make = (scope) => ({ running: () => scope.fail({ Type: "Killing", DisplayMessage: "no use", Details: {} }) });
+  const rig = await withHooks({ own: { fatal: { make } } });
+  await rig.apply(allocationOf(task("t", "sleep")), 60_000);
+  expect([rig.state().ClientStatus, rig.host.runs.length]).toEqual(["failed", 1]);
 });

@@ -16,7 +16,7 @@ import { createMemoryStore } from "../../src/store/memory-store.ts";
 import { noEngines } from "../support/no-engines.ts";
 import { jobText } from "./job-text.ts";
 
-export const soon = (read) => expect.poll(read, { timeout: 25_000, interval: 20 });
+export const soon = (read) => expect.poll(() => read(), { timeout: 25_000, interval: 20 });
 
 export const jobOf = (parts) => acceptJob(parseJob(jobText(parts)), { features: JOB_FEATURES });
 

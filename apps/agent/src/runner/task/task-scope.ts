@@ -84,6 +84,12 @@ export class RunnerTaskScope implements TaskScope {
     if (this.#task.process) this.#task.restart(reason, options);
   }
 
+  fail(reason: EventDraft): void {
+    if (this.#task.record.finished) return;
+    this.#task.emit({ ...reason, Details: { ...reason.Details, fails_task: "true" }, FailsTask: true });
+    void this.#task.stop();
+  }
+
   get driverNetwork(): DriverNetwork | undefined {
     return this.#task.process?.network;
   }
