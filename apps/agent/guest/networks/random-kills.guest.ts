@@ -1,12 +1,13 @@
 // full: v2 v1
 // engines
 // cpus: 2
+// kernel-args: apparmor=0
 // timeout: 5400
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { useCniPlugins, waitFor } from "@cgwarden/vm/guest";
-import { Agent, taskCgroups } from "../service/agent-support.ts";
+import { startDocker, useCniPlugins, waitFor } from "@cgwarden/vm/guest";
+import { ContainerAgent, IMAGE } from "../containers/support.ts";
 import { assertNoNetworkLeft, networkJob, PATIENT, storyOf, taskOf } from "./support.ts";
 
 const STARTS = 100;
@@ -21,9 +22,19 @@ function seeded(seed) {
   };
 }
 
+/** Containers and mapped ports are dear under emulation, so only some have them. */
+function jobOf(name, number) {
+  const driver = number % 10 === 0 ? "docker" : number % 2 ? "exec" : "raw_exec";
+  const network = number % 3 === 0 ? { DynamicPorts: [{ Label: "http", To: 80 }] } : {};
+  const Services = [{ Name: "web", Provider: "nomad", PortLabel: "80", AddressMode: "alloc" }];
+  return networkJob(name, network, [taskOf("t", driver, "exec sleep 100000")], { Services });
+}
+
 test(`${STARTS} starts and stops, with the agent killed at random, leave no namespace, address, rule or registration`, async (t) => {
   await useCniPlugins();
-  const agent = new Agent();
+  const engine = await startDocker();
+  await engine.makeImage(IMAGE);
+  const agent = new ContainerAgent(engine);
   t.after(() => agent.kill("SIGTERM"));
   await agent.start(SETTINGS);
   const [jobDice, killDice] = [seeded(1), seeded(2)];
@@ -35,11 +46,8 @@ test(`${STARTS} starts and stops, with the agent killed at random, leave no name
   async function startAndStop() {
     while (started < STARTS) {
       const job = `job${started++}`;
-      const tasks = [taskOf("t", started % 2 ? "exec" : "raw_exec", "exec sleep 100000")];
-      const Services = [{ Name: "web", Provider: "nomad", PortLabel: "http", AddressMode: "alloc" }];
-      await until(() =>
-        agent.submit(networkJob(job, { DynamicPorts: [{ Label: "http", To: 80 }] }, tasks, { Services })),
-      );
+      const Job = jobOf(job, started);
+      await until(() => agent.submit(Job));
       // One in four is stopped while its network is being made.
       if (jobDice() < 0.25) await has(job, "pending", "running", "failed").then(() => sleep(jobDice() * 5000));
       else {
@@ -70,5 +78,6 @@ test(`${STARTS} starts and stops, with the agent killed at random, leave no name
   assert.deepEqual(allocations.filter(({ ClientStatus }) => ClientStatus !== "complete").map(storyOf), []);
   assert.equal(allocations.length, STARTS);
   await assertNoNetworkLeft(agent.dataDir);
-  assert.deepEqual([await agent.call("service/web"), await taskCgroups()], [[], []]);
+  assert.deepEqual(await agent.call("service/web"), []);
+  await agent.assertNothingLeft();
 });
