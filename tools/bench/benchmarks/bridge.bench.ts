@@ -3,17 +3,17 @@
 // engines
 // memory: 6144
 // timeout: 3600
-// Allocations in bridge mode with one mapped port, through the same CNI plugins: by us and by Nomad.
+// An allocation in bridge mode with one mapped port, through the same CNI plugins: by us and by Nomad.
 import { once } from "node:events";
 import { chmodSync, readdirSync, watch } from "node:fs";
 import { cli, nomadPath, startDocker, tempDir, useCniPlugins, waitFor } from "@cgwarden/vm/guest";
-import { type Agent, privateCopy, startAgent } from "../src/agents/agent.ts";
+import { type Agent, startAgent } from "../src/agents/agent.ts";
 import { jobOf, waitForSummary } from "../src/agents/workload.ts";
 import { interleave, report, timeMs } from "../src/index.ts";
 
 const IMAGE = "localhost/busybox:1";
 const PAUSE = "localhost/pause:1";
-const BURST = 5;
+const ROUNDS = 3;
 
 const plugins = await useCniPlugins();
 const engine = await startDocker();
@@ -37,18 +37,17 @@ const folder = tempDir({
     }`,
 });
 
-/** From the job's submission until each task's command has made its file. */
-async function timeStart(agent: Agent, driver: string, count: number): Promise<number> {
+/** From the job's submission until the task's command has made its file. */
+async function timeStart(agent: Agent, driver: string): Promise<number> {
   const markers = tempDir();
   chmodSync(markers, 0o777);
-  const seen = new Set<string | null>();
-  const watcher = watch(markers, (_event, name) => seen.add(name).size === count && watcher.close());
+  const watcher = watch(markers, () => watcher.close());
   const script = `trap exit TERM INT; : >${markers}/$NOMAD_ALLOC_ID; sleep 100000 & wait`;
   const config = driver === "docker" ? { image: IMAGE, volumes: [`${markers}:${markers}`] } : {};
   const group = { Networks: [{ Mode: "bridge", DynamicPorts: [{ Label: "http", To: 80 }] }] };
-  const Job = jobOf({ count, script, driver, config, group });
+  const Job = jobOf({ count: 1, script, driver, config, group });
   const elapsedMs = await timeMs(() => Promise.all([once(watcher, "close"), agent.call("jobs", "PUT", { Job })]));
-  await waitForSummary(agent, Job.ID, ({ Running }) => Running === count);
+  await waitForSummary(agent, Job.ID, ({ Running }) => Running === 1);
   await agent.call(`job/${Job.ID}`, "DELETE");
   const isClear = async (): Promise<boolean> =>
     readdirSync("/run/cni/nomad").every((name) => !name.startsWith("172.")) &&
@@ -58,32 +57,16 @@ async function timeStart(agent: Agent, driver: string, count: number): Promise<n
   return elapsedMs;
 }
 
-async function measure(command: readonly string[]): Promise<Record<"one" | "burst" | "container", number>> {
-  const agent = await startAgent(command, [`-config=${folder}/bridge.hcl`], true);
-  try {
-    const contenders = {
-      one: () => timeStart(agent, "raw_exec", 1),
-      burst: () => timeStart(agent, "raw_exec", BURST),
-      container: () => timeStart(agent, "docker", 1),
-    };
-    return await interleave(contenders, { rounds: 5 });
-  } finally {
-    await agent.stop();
+// Both run throughout and take turns. They share the bridge and its leases, as they would on a host that changes over.
+const flags = [`-config=${folder}/bridge.hcl`];
+const ours = await startAgent([process.execPath, cli], [...flags, "--cgroup-parent=ours.slice"], true);
+const nomad = await startAgent([nomadPath("1.11.3")], flags, true);
+try {
+  for (const driver of ["raw_exec", "docker"]) {
+    const contenders = { ours: () => timeStart(ours, driver), peer: () => timeStart(nomad, driver) };
+    const measure = `A ${driver} allocation on the bridge, submitted to running, median`;
+    report("Nomad 1.11.3", [{ measure, unit: "ms", target: 1, ...(await interleave(contenders, { rounds: ROUNDS })) }]);
   }
+} finally {
+  await Promise.all([ours.stop(), nomad.stop()]);
 }
-
-// One agent at a time, as an idle Nomad would slow ours.
-const ours = await measure([privateCopy(process.execPath), cli]);
-const nomad = await measure([privateCopy(nomadPath("1.11.3"))]);
-const row = (measure: string, name: keyof typeof ours) => ({
-  measure,
-  unit: "ms",
-  ours: ours[name],
-  peer: nomad[name],
-  target: 1,
-});
-report("Nomad 1.11.3", [
-  row("One raw_exec allocation on the bridge, submitted to running, median", "one"),
-  row(`${BURST} at once`, "burst"),
-  row("One docker allocation", "container"),
-]);

@@ -1,7 +1,7 @@
 // ci: v2
 // full: v1 systemd
 // engines
-// kernel-args: apparmor=0
+// kernel-args: apparmor=0 norandmaps
 // timeout: 1200
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -17,8 +17,15 @@ test("a container and an exec task share a bridge network, which outlasts the ag
   const agent = new ContainerAgent(engine);
   t.after(() => agent.kill("SIGTERM"));
   await agent.start({ client: 'network_interface = "lo"' });
-  await agent.submit(pairJob("docker"));
+  const Checks = [{ Type: "http", Path: "/", AddressMode: "alloc", Interval: 2e9, Timeout: 30e9 }];
+  const Services = [{ Name: "box", Provider: "nomad", PortLabel: "box", AddressMode: "alloc", Checks }];
+  await agent.submit(pairJob("docker", { Services }));
   const allocation = await assertPairWorks(agent);
+  const [{ Address, Port }] = await agent.call("service/box");
+  assert.deepEqual([Address, Port], [allocation.NetworkStatus.Address, 80]);
+  await waitFor(
+    async () => Object.values(await agent.call(`client/allocation/${allocation.ID}/checks`))[0].Status === "success",
+  );
   const [made, containers] = [await networkRemains(agent.dataDir), await engine.call("GET", "/containers/json")];
   assert.deepEqual(containers.map(({ Names }) => Names[0]).sort(), [
     `/box-${allocation.ID}`,

@@ -1,6 +1,6 @@
 // full: v2 systemd
 // engines
-// kernel-args: apparmor=0
+// kernel-args: apparmor=0 norandmaps
 // timeout: 2400
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -41,13 +41,18 @@ test("a Docker container comes back into the same network after its engine's res
   const show = `echo $(ls /sys/class/net) $(grep -e nameserver -e search /etc/resolv.conf); ${IDLE}`;
   const tasks = [
     taskOf("in", "docker", show, { config: { dns_search_domains: ["in.example"] } }),
-    taskOf("out", "docker", show, { config: { network_mode: "bridge" } }),
+    taskOf("out", "docker", show, {
+      config: { network_mode: "bridge" },
+      Services: [{ Name: "out", Provider: "nomad", PortLabel: "80", AddressMode: "driver" }],
+    }),
   ];
   await agent.submit(networkJob("alone", { Mode: "none", DNS: { Servers: ["127.0.0.9"] } }, tasks));
   const alone = await reach(agent, "alone", "running");
   const said = (task) => waitFor(() => outputOf(agent, alone, task), PATIENT);
   assert.equal(await said("in"), "lo nameserver 127.0.0.9 search in.example\n");
   assert.equal(await said("out"), "eth0 lo nameserver 127.0.0.9\n");
+  const { NetworkSettings } = await engine.call("GET", `/containers/out-${alone.ID}/json`);
+  assert.equal((await waitFor(async () => (await agent.call("service/out"))[0])).Address, NetworkSettings.IPAddress);
 
   await agent.submit(networkJob("named", {}, [taskOf("t", "docker", IDLE, { config: { hostname: "mine" } })]));
   assert.match(storyOf(await reach(agent, "named", "failed")), /in its group's network cannot set hostname/);

@@ -1,7 +1,7 @@
 // full: v2 v1
 // engines
 // cpus: 2
-// kernel-args: apparmor=0
+// kernel-args: apparmor=0 norandmaps
 // timeout: 5400
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -78,6 +78,6 @@ test(`${STARTS} starts and stops, with the agent killed at random, leave no name
   assert.deepEqual(allocations.filter(({ ClientStatus }) => ClientStatus !== "complete").map(storyOf), []);
   assert.equal(allocations.length, STARTS);
   await assertNoNetworkLeft(agent.dataDir);
-  assert.deepEqual(await agent.call("service/web"), []);
+  assert.deepEqual(await agent.call("services"), []);
   await agent.assertNothingLeft();
 });
