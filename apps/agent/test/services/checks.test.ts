@@ -3,12 +3,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http2";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { freePorts } from "@cgwarden/vm/host";
 import { expect, onTestFinished, test } from "vitest";
 import { defaultAgentConfig } from "../../src/config/agent-config.ts";
 import { CheckState } from "../../src/hooks/services/checks/check-state.ts";
 import { startTestAgent } from "../api/harness.ts";
 import { issue } from "../support/certificates.ts";
+import { task } from "../support/runner-rig.ts";
 import { block, check, service } from "./job-text.ts";
 import { jobOf, serve, soon, startRig, target } from "./support.ts";
 
@@ -76,6 +78,8 @@ test("each bad target gives an event that names the cause, and holds up no other
     closed: (await freePorts(1))[0],
     silent: (await serve(() => {})).port,
     loop: (await serve((_request, reply) => reply.writeHead(302, { location: "/" }).end())).port,
+    rude: (await serve((request) => request.socket.end())).port,
+    odd: (await serve((request) => request.socket.end("SSH-2.0\r\n"))).port,
     flood: (await endless(500)).port,
     stream: (await endless(200)).port,
   };
@@ -87,6 +91,8 @@ test("each bad target gives an event that names the cause, and holds up no other
       /"closed".*ECONNREFUSED/,
       /"flood".*answered 500: x{100}/,
       /"loop".*10 redirects/,
+      /"odd".*Parse Error/,
+      /"rude".*closed with no answer/,
       /"silent".*no answer within/,
       /"unknown".*the port "htp"/,
     ].map((pattern) => expect.stringMatching(pattern)),
@@ -119,6 +125,40 @@ test("an http check sends its method, headers and body, follows redirects, and v
     lax: "success http ok",
   });
   expect(seen.slice(0, 2)).toEqual(["/a%20b?c=d", "/next"].map((url) => ["POST", url, "shop", "1, g", "é"]));
+});
+
+test("an answer counts the same however it is cut up, and a header cannot add lines to the request", async () => {
+  const inPieces = (...pieces) =>
+    serve(async ({ socket }) => {
+      for (const piece of pieces) await sleep(20).then(() => socket.write(piece));
+      socket.end();
+    });
+  const ports = {
+    split: await inPieces("HTTP/1.", "1 200 OK\r\n\r\n"),
+    hints: await inPieces("HTTP/1.1 103 Early Hints\r\n\r\n", "HTTP/1.1 500 No\r\n\r\nlate"),
+    chunked: await inPieces("HTTP/1.1 503 No\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n", "1\r\nc\r\n0\r\n\r\n"),
+  };
+  const checks = Object.entries(ports).map(([name, { port }]) => check("http", `name = "${name}";port = ${port}`));
+  const forged = check("http", `name = "forged";port = ${ports.split.port}`, block("header", 'A = ["1\\r\\nB: 2"]'));
+  const rig = await startRig();
+  await rig.submit({ group: service("nomad", "a", ...checks, forged) });
+  await soon(() => byName(rig.checks())).toEqual({
+    split: "success http ok",
+    hints: expect.stringMatching(/^failure .* 500: late$/),
+    chunked: expect.stringMatching(/^failure .* 503: abc$/),
+    forged: expect.stringMatching(/^failure Invalid character in header/),
+  });
+  expect(rig.said("Check Notice")).toEqual([]);
+});
+
+test("the service of a poststop task does not keep a restored allocation from being healthy", async () => {
+  const [rig, app] = await Promise.all([startRig(), target(503)]);
+  const poststop = task("last", "exit 0", block("lifecycle", 'hook = "poststop"') + service("nomad", "late"));
+  await rig.submit({ group: checked(app.port) + poststop });
+  await soon(rig.status).toBe("running");
+  await rig.restart();
+  app.code = 200;
+  await soon(rig.deployment).toBe("successful");
 });
 
 test("in Consul's place, a service is listed only while no check of it fails, also across a restart", async () => {

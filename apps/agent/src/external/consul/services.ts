@@ -24,6 +24,8 @@ type Table<Row> = ReadonlyMap<string, Row>;
 
 /** Consul's agent has no blocking query for its checks. */
 const URGENT_LOOK_MS = 500;
+/** A longer list is read less often, so that reading it takes no larger part of a core. */
+const MS_PER_CHECK = 2;
 const FULL_LOOK_MS = 5000;
 
 /** Keeps our services in the Consul agent, puts back what it loses, and reads the results of their checks. */
@@ -104,12 +106,14 @@ export class AgentServices implements ConsulServices {
   async #keepLooking(): Promise<void> {
     const { signal } = this.#closed;
     this.#isLooking = true;
+    let checkCount = 0;
     for (let fullAtMs = this.#clock.now(); !signal.aborted && !this.#registrar.isEmpty; ) {
-      await sleep(this.#clock, URGENT_LOOK_MS, signal);
+      await sleep(this.#clock, Math.min(FULL_LOOK_MS, URGENT_LOOK_MS + checkCount * MS_PER_CHECK), signal);
       const isFull = this.#clock.now() >= fullAtMs;
       if (signal.aborted || !(isFull || [...this.#watchers].some((watcher) => watcher.isUrgent()))) continue;
       if (isFull) fullAtMs = this.#clock.now() + FULL_LOOK_MS;
       const states = await this.#look(isFull).catch((error: unknown) => error as Error);
+      if (!(states instanceof Error)) checkCount = states.size;
       if (!signal.aborted) for (const watcher of this.#watchers) watcher.onStates(states);
     }
     this.#isLooking = false;

@@ -80,7 +80,10 @@ export class AllocationRunner implements RunningAllocation {
       writer: this.#writer,
       allocation: () => this.allocation,
       isStopping: () => this.#stopping,
-      chains: [this.#hooks.chain, ...this.tasks.map(({ hooks }) => hooks)],
+      chains: [
+        this.#hooks.chain,
+        ...this.tasks.filter((task) => phaseOf(task) !== "poststop").map(({ hooks }) => hooks),
+      ],
     });
   }
 

@@ -4,9 +4,8 @@ import { messageOf } from "../../../model/errors.ts";
 import { formatDuration, toMilliseconds } from "../../../model/units.ts";
 import type { AllocationScope } from "../../../ports/hook.ts";
 import { failure, type Outcome, type Probe } from "./probe.ts";
+import { SLOT_MS, Timetable } from "./timetable.ts";
 
-/** Attempts fall on multiples of this, so that many share one wake-up. */
-const GRID_MS = 250;
 const WHILE_NOT_RUNNING_MS = 1000;
 
 interface Parts {
@@ -20,22 +19,27 @@ interface Parts {
 /** Repeats a probe, one attempt at a time. Until a task that has just started passes, it asks sooner than `interval`. */
 export class Prober {
   readonly #parts: Parts;
+  readonly #timetable: Timetable;
   #cancel: Release | undefined;
+  #slot = 0;
   #dueAtMs = 0;
   #passedAtMs = Number.NEGATIVE_INFINITY;
   #isStopped = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#cancel = parts.clock.after(0, this.#attempt);
+    this.#timetable = Timetable.of(parts.clock);
+    this.#cancel = this.#timetable.soon(this.#attempt);
   }
 
   stop(): void {
     this.#isStopped = true;
     this.#cancel?.();
+    this.#timetable.remove(this.#slot, this.#attempt);
   }
 
   readonly #attempt = (): void => {
+    if (this.#isStopped) return;
     const { clock, probe, check } = this.#parts;
     const [startedAtMs, timeoutMs] = [clock.now(), toMilliseconds(check.Timeout)];
     let release: (() => Outcome | undefined) | undefined;
@@ -74,8 +78,8 @@ export class Prober {
     // Checks that started together spread over their interval.
     else if (passes) this.#dueAtMs = nowMs + intervalMs * Math.random();
     else if (runningSinceMs === undefined) this.#dueAtMs = nowMs + WHILE_NOT_RUNNING_MS;
-    else this.#dueAtMs = startedAtMs + Math.min(intervalMs, Math.max(GRID_MS, nowMs - runningSinceMs));
+    else this.#dueAtMs = startedAtMs + Math.min(intervalMs, Math.max(SLOT_MS, nowMs - runningSinceMs));
     this.#dueAtMs = Math.max(this.#dueAtMs, nowMs + 1);
-    this.#cancel = clock.after(Math.ceil(this.#dueAtMs / GRID_MS) * GRID_MS - nowMs, this.#attempt);
+    this.#slot = this.#timetable.add(this.#dueAtMs, this.#attempt);
   }
 }
