@@ -2,7 +2,9 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { pinTrimThreshold, trimHeap } from "@cgwarden/linux/internal";
 
-type Collect = (options: { type: "major"; execution: "sync"; flavor: "last-resort" }) => void;
+type Collect = (options: { type: "major"; execution: "sync"; flavor: "regular" | "last-resort" }) => void;
+
+let collect: Collect | undefined;
 
 /** Call once, early. On a host with much memory, one burst would grow V8's young generation to over 100 MB. */
 export function keepHeapsSmall(): void {
@@ -12,8 +14,17 @@ export function keepHeapsSmall(): void {
 
 /** V8 and malloc each keep what a burst of work made them take, for as long as the host has memory to spare. */
 export function handBackMemory(): void {
+  collectAndTrim("last-resort");
+}
+
+/** For steady work, whose garbage V8 would let pile up. It keeps the compiled code, which that work needs again. */
+export function collectGarbage(): void {
+  collectAndTrim("regular");
+}
+
+function collectAndTrim(flavor: Parameters<Collect>[0]["flavor"]): void {
   setFlagsFromString("--expose-gc");
-  const collect: Collect = runInNewContext("gc");
-  collect({ type: "major", execution: "sync", flavor: "last-resort" });
+  collect ??= runInNewContext("gc") as Collect;
+  collect({ type: "major", execution: "sync", flavor });
   trimHeap();
 }

@@ -1,8 +1,11 @@
 import type { Clock, Release } from "@cgwarden/core";
+import { collectGarbage } from "../../../util/memory/hand-back.ts";
 
 export const SLOT_MS = 250;
 /** After a restore, a thousand connections at once would take memory that the process then keeps. */
 const BETWEEN_FIRSTS_MS = 2;
+/** Closed sockets outlive the young generation, and hold memory outside the heap until a full collection. */
+const CALLS_PER_COLLECTION = 1000;
 
 interface Slot {
   readonly calls: Set<() => void>;
@@ -16,6 +19,7 @@ export class Timetable {
   readonly #clock: Clock;
   readonly #slots = new Map<number, Slot>();
   #lastFirstAtMs = 0;
+  #callsSinceCollection = 0;
 
   /** The clock stands for its node. */
   static of(clock: Clock): Timetable {
@@ -54,6 +58,11 @@ export class Timetable {
     const calls = new Set<() => void>();
     const cancel = this.#clock.after(number * SLOT_MS - this.#clock.now(), () => {
       this.#slots.delete(number);
+      this.#callsSinceCollection += calls.size;
+      if (this.#callsSinceCollection >= CALLS_PER_COLLECTION) {
+        this.#callsSinceCollection = 0;
+        collectGarbage();
+      }
       for (const call of calls) call();
     });
     const slot = { calls, cancel };
