@@ -8,6 +8,7 @@ const allowed: Readonly<Record<string, readonly string[]>> = {
   "nomad-rpc": [],
   jobspec: ["hcl", "core"],
   hcl: [],
+  gotemplate: [],
   // fake-fs is an optional peer, for the entry points that users' tests import.
   cgroups: ["fingerprint", "cg1", "cg2", "bpf", "linux", "core", "contract", "fake-fs"],
   contract: ["core", "fake-fs"],

@@ -1,9 +1,14 @@
 import type { DeviceRule } from "@cgwarden/core";
 import type { IsolationMode } from "@cgwarden/jobspec";
 import type { LogLevel } from "../util/log.ts";
+import { type ArtifactConfig, defaultArtifactConfig } from "./artifact-settings.ts";
 import { type ConsulConfig, defaultConsulConfig } from "./consul-settings.ts";
 import { defaultDockerConfig, defaultPodmanConfig, type EngineConfig } from "./engine-config.ts";
+import { defaultJavaConfig, type JavaConfig } from "./java-settings.ts";
 import { defaultNetworkConfig, type NetworkConfig } from "./network-settings.ts";
+import { defaultTemplateConfig, type TemplateConfig } from "./template-settings.ts";
+import { defaultVaultConfig, type VaultConfig } from "./vault-settings.ts";
+import { defaultVolumeConfig, type VolumeConfig } from "./volume-settings.ts";
 
 /** The agent's settings, merged, with Nomad's defaults. An absent field has no default that a file could give. */
 export interface AgentConfig {
@@ -18,6 +23,8 @@ export interface AgentConfig {
   readonly tls: TlsConfig;
   readonly client: ClientConfig;
   readonly consul: ConsulConfig;
+  readonly vault: VaultConfig;
+  readonly java: JavaConfig;
   readonly rawExec: RawExecConfig;
   readonly exec: ExecConfig;
   readonly docker: EngineConfig;
@@ -69,6 +76,9 @@ export interface ClientConfig {
   readonly diskTotalMB?: number;
   readonly networkInterface?: string;
   readonly network: NetworkConfig;
+  readonly template: TemplateConfig;
+  readonly artifact: ArtifactConfig;
+  readonly volumes: VolumeConfig;
   readonly minDynamicPort: number;
   readonly maxDynamicPort: number;
   readonly maxKillTimeoutMs: number;
@@ -130,6 +140,9 @@ export const defaultAgentConfig: AgentConfig = {
     meta: {},
     reserved: { cpuMHz: 0, memoryMB: 0, diskMB: 0, ports: [] },
     network: defaultNetworkConfig,
+    template: defaultTemplateConfig,
+    artifact: defaultArtifactConfig,
+    volumes: defaultVolumeConfig,
     minDynamicPort: 20_000,
     maxDynamicPort: 32_000,
     maxKillTimeoutMs: 30_000,
@@ -138,6 +151,8 @@ export const defaultAgentConfig: AgentConfig = {
     nomadServiceDiscovery: true,
   },
   consul: defaultConsulConfig,
+  vault: defaultVaultConfig,
+  java: defaultJavaConfig,
   rawExec: { noCgroups: false },
   exec: {
     enabled: true,

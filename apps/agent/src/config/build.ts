@@ -1,9 +1,14 @@
 import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } from "./agent-config.ts";
+import { buildArtifact } from "./artifact-settings.ts";
 import { buildDocker, buildPodman } from "./build-engines.ts";
 import { buildConsul } from "./consul-settings.ts";
+import { buildJava } from "./java-settings.ts";
 import { buildNetwork } from "./network-settings.ts";
 import { commaList, over } from "./over.ts";
 import type { Settings } from "./settings.ts";
+import { buildTemplate } from "./template-settings.ts";
+import { buildVault } from "./vault-settings.ts";
+import { buildVolume } from "./volume-settings.ts";
 
 export function buildConfig(settings: Settings, env: Readonly<Record<string, string | undefined>> = {}): AgentConfig {
   const allowed = commaList(settings["client.options.driver.allowlist"] || undefined);
@@ -35,6 +40,8 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
     }),
     client: buildClient(settings),
     consul: buildConsul(settings, env),
+    vault: buildVault(settings),
+    java: buildJava(settings),
     rawExec: over(defaults.rawExec, {
       enabled: isOff("raw_exec")
         ? false
@@ -87,6 +94,9 @@ function buildClient(settings: Settings): ClientConfig {
     diskTotalMB: settings["client.disk_total_mb"],
     networkInterface: settings["client.network_interface"],
     network: buildNetwork(settings),
+    template: buildTemplate(settings),
+    artifact: buildArtifact(settings),
+    volumes: buildVolume(settings),
     minDynamicPort: settings["client.min_dynamic_port"],
     maxDynamicPort: settings["client.max_dynamic_port"],
     maxKillTimeoutMs: settings["client.max_kill_timeout"],

@@ -1,8 +1,13 @@
 import { LOG_LEVELS } from "../util/log.ts";
+import { ARTIFACT_IGNORED, ARTIFACT_READERS } from "./artifact-settings.ts";
 import { CONSUL_IGNORED, CONSUL_READERS } from "./consul-settings.ts";
 import { ENGINE_READERS } from "./engine-settings.ts";
+import { JAVA_IGNORED, JAVA_READERS } from "./java-settings.ts";
 import { NETWORK_READERS } from "./network-settings.ts";
 import * as read from "./readers.ts";
+import { TEMPLATE_IGNORED, TEMPLATE_READERS } from "./template-settings.ts";
+import { VAULT_IGNORED, VAULT_READERS } from "./vault-settings.ts";
+import { VOLUME_IGNORED, VOLUME_READERS } from "./volume-settings.ts";
 
 /** Each setting that has an effect, by its path. */
 export const READERS = {
@@ -75,6 +80,11 @@ export const READERS = {
   ...CONSUL_READERS,
   ...ENGINE_READERS,
   ...NETWORK_READERS,
+  ...JAVA_READERS,
+  ...VOLUME_READERS,
+  ...ARTIFACT_READERS,
+  ...VAULT_READERS,
+  ...TEMPLATE_READERS,
 } as const;
 
 export type Path = keyof typeof READERS;
@@ -101,10 +111,15 @@ export const IGNORED: readonly string[] = [
     `audit autopilot disable_anonymous_signature disable_update_check enable_debug
     enable_syslog eventlog http_api_response_headers keyring leave_on_interrupt leave_on_terminate limits log_file
     log_include_location log_rotate_bytes log_rotate_duration log_rotate_max_files plugin_dir reporting rpc sentinel
-    server syslog_facility telemetry ui vault`,
+    server syslog_facility telemetry ui`,
   ),
   ...under("", MISPLACED),
   ...CONSUL_IGNORED,
+  ...JAVA_IGNORED,
+  ...VOLUME_IGNORED,
+  ...ARTIFACT_IGNORED,
+  ...VAULT_IGNORED,
+  ...TEMPLATE_IGNORED,
   ...under("", "datadog_tags default_identity enabled_schedulers license service_identity task_identity"),
   ...under("addresses.", "rpc serf"),
   ...under("advertise.", "rpc serf"),
@@ -113,11 +128,11 @@ export const IGNORED: readonly string[] = [
   ...under("tls.", "rpc_upgrade_mode tls_cipher_suites tls_prefer_server_cipher_suites"),
   ...under(
     "client.",
-    `alloc_mounts_dir artifact client_max_port client_min_port
+    `alloc_mounts_dir client_max_port client_min_port
     common_plugin_dir cpu_disable_dmidecode disk_free_mb drain_on_shutdown fingerprint
-    gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc host_volume
+    gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys gc_volumes_on_node_gc
     host_volume_plugin_dir host_volumes_dir log_file network_speed no_host_uuid node_max_allocs
-    preferred_address_family reserved.iops server_join.retry_max server_join.start_join stats template users`,
+    preferred_address_family reserved.iops server_join.retry_max server_join.start_join stats users`,
   ),
   ...under("plugin.", "raw_exec.args exec.args exec.config.no_pivot_root docker.args podman.args"),
   ...under(

@@ -1,11 +1,16 @@
 import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
+import { artifact } from "../hooks/artifact/entry.ts";
+import { identity } from "../hooks/identity/entry.ts";
 import { network } from "../hooks/network/entry.ts";
+import { secret } from "../hooks/secret/entry.ts";
 import { groupServices, taskServices } from "../hooks/services/entries.ts";
 import { stickyDisk } from "../hooks/sticky-disk/entry.ts";
 import { taskDir } from "../hooks/task-dir/entry.ts";
 import { template } from "../hooks/template/entry.ts";
+import { vault } from "../hooks/vault/entry.ts";
+import { volumes } from "../hooks/volumes/entry.ts";
 import type { Features } from "../ports/features.ts";
 import { jobFeaturesOf } from "../runner/job-features.ts";
 
@@ -13,7 +18,10 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 export const FEATURES: Features = {
   drivers: [rawExec, exec, docker, podman],
   allocationHooks: [stickyDisk, network, groupServices],
-  taskHooks: { beforeCgroup: [taskDir], afterCgroup: [template, taskServices] },
+  taskHooks: {
+    beforeCgroup: [taskDir],
+    afterCgroup: [volumes, identity, vault, secret, artifact, template, taskServices],
+  },
 };
 
 /** All that cgwarden can do, whatever the host. */

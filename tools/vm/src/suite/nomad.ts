@@ -26,6 +26,7 @@ export function supportEnv(bundlesDir: string, nomadShares: readonly Share[]): R
     DOCKER_HOST: "unix:///nonexistent/docker.sock",
     CONTAINER_HOST: "unix:///nonexistent/podman.sock",
     CONSUL_HTTP_ADDR: "unix:///nonexistent/consul.sock",
+    VAULT_ADDR: "unix:///nonexistent/vault.sock",
     CNI_PATH: "/nonexistent",
   };
 }

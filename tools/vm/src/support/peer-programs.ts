@@ -4,8 +4,6 @@ import { sourcesOf } from "../machine/kernel.ts";
 import { cacheDir } from "../paths.ts";
 import { ensureFolder, findProgram, output } from "../programs.ts";
 
-const TRAEFIK_VERSION = "3.7.1";
-
 /** Consul 1.8, downloaded once from Debian 11, the last release to have it. Conda-forge's is too old for Nomad. */
 export function consulPath(): string {
   const folder = join(cacheDir(), "consul", "bullseye");
@@ -23,21 +21,16 @@ export function consulPath(): string {
   return join(folder, "consul");
 }
 
-/** Downloaded once from conda-forge. */
-export function traefikPath(): string {
-  const folder = join(cacheDir(), "traefik", TRAEFIK_VERSION);
+export const traefikPath = (): string => fromCondaForge("traefik", "3.7.1");
+export const vaultPath = (): string => fromCondaForge("vault", "1.21.4");
+export const goPath = (): string => fromCondaForge("go-nocgo", "1.26.3", "go");
+
+/** Downloaded once. */
+function fromCondaForge(name: string, version: string, program = name): string {
+  const folder = join(cacheDir(), name, version);
   ensureFolder(folder, (draft) => {
     const micromamba = findProgram("micromamba", "conda-forge (https://mamba.readthedocs.io)");
-    output(micromamba, [
-      "create",
-      "-y",
-      "-p",
-      draft,
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      `traefik=${TRAEFIK_VERSION}`,
-    ]);
+    output(micromamba, ["create", "-y", "-p", draft, "--override-channels", "-c", "conda-forge", `${name}=${version}`]);
   });
-  return join(folder, "bin/traefik");
+  return join(folder, "bin", program);
 }

@@ -1,0 +1,3 @@
+import { library } from "@cgwarden/config/tsup";
+
+export default library({ entry: ["src/index.ts"] });
