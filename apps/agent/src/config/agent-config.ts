@@ -16,6 +16,8 @@ export interface AgentConfig {
   readonly region: string;
   readonly datacenter: string;
   readonly dataDir?: string;
+  /** The `iss` of the identities that the local agent signs. */
+  readonly oidcIssuer?: string | undefined;
   readonly http: HttpConfig;
   readonly logLevel: LogLevel;
   readonly logJson: boolean;

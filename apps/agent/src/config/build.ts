@@ -19,6 +19,7 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
     region: settings.region,
     datacenter: settings.datacenter,
     dataDir: settings.data_dir,
+    oidcIssuer: settings["server.oidc_issuer"],
     logLevel: settings.log_level,
     logJson: settings.log_json,
     http: over(defaults.http, {

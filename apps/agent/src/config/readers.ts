@@ -187,3 +187,9 @@ export function hostAndPort(data: Data): string {
     .trim()
     .replace(/\{\{.*\}\}/, (value) => listenAddress({ ...data, kind: "scalar", value }));
 }
+
+export function httpUrl(data: Data): string {
+  const url = text(data);
+  if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
+  throw new BadSetting(`must be an http:// or https:// address, not ${quote(url)}.`);
+}

@@ -21,6 +21,7 @@ export const READERS = {
   "addresses.http": read.listenAddresses,
   "advertise.http": read.advertisedAddress,
   "server.enabled": read.bool,
+  "server.oidc_issuer": read.httpUrl,
   "ports.http": read.port,
   "acl.enabled": read.bool,
   "tls.http": read.bool,
