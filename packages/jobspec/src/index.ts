@@ -6,7 +6,7 @@ export { readDriverConfig } from "./driver/read.ts";
 export type * from "./driver/types.ts";
 export { formatJob } from "./format-job.ts";
 export type * from "./job.ts";
-export { acceptJob, loadJob } from "./load.ts";
+export { acceptJob, admitJob, loadJob } from "./load.ts";
 export { type ParseOptions, parseJob } from "./parse/parse-job.ts";
 export { JobError } from "./problems.ts";
 export { meetsConstraint } from "./runtime/constraint.ts";

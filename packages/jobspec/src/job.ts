@@ -233,4 +233,13 @@ export interface Template {
   readonly RightDelim: string;
   readonly Envvars: boolean;
   readonly ErrMissingKey: boolean;
+  readonly Once?: boolean;
+  readonly ChangeScript?: {
+    readonly Command: string | null;
+    readonly Args: List<string>;
+    readonly Timeout: number | null;
+    readonly FailOnError: boolean | null;
+  } | null;
+  /** How long its data must be quiet before the file is replaced, and the longest that this may take. */
+  readonly Wait?: { readonly Min: number | null; readonly Max: number | null } | null;
 }

@@ -2,11 +2,13 @@ import { constants } from "node:fs";
 import { type FileHandle, open, readlink } from "node:fs/promises";
 import { errnoOf } from "@cgwarden/core/util";
 import { AccessError } from "../model/access-error.ts";
+import { MIB } from "../model/units.ts";
 
 /** Names a file without opening it, so a FIFO cannot block and a device is not touched. Node has no constant for it. */
 const O_PATH = 0o10000000;
 const MAX_SYMLINKS = 40;
 const MAX_DEPTH = 128;
+const MAX_READ_MIB = 16;
 const PRIVATE_FOLDERS: ReadonlySet<string> = new Set(["secrets", "private"]);
 
 /** A path that means this very file, whatever has been renamed since. */
@@ -17,8 +19,9 @@ export function pathOf(handle: FileHandle): string {
 /**
  * Finds `path` under an allocation's folder, which its tasks can rearrange at any moment. Each step starts from the
  * descriptor of the one before, and the kernel follows no symlink, so nothing can be swapped in after it was checked.
+ * The only secrets in reach are those in the task folder `own`.
  */
-export async function locate(root: string, path: string): Promise<FileHandle> {
+export async function locate(root: string, path: string, own?: string): Promise<FileHandle> {
   if (path.includes("\0")) throw new AccessError(400, "A path cannot hold a NUL character");
   const trail: { name: string; handle: FileHandle }[] = [];
   const backTo = (depth: number): Promise<unknown> => Promise.all(trail.splice(depth).map((at) => at.handle.close()));
@@ -32,7 +35,7 @@ export async function locate(root: string, path: string): Promise<FileHandle> {
         if (trail.length === 1) throw escapes(path);
         await backTo(trail.length - 1);
       } else {
-        if (trail.length === 2 && trail[1]?.name !== "alloc" && PRIVATE_FOLDERS.has(name)) {
+        if (trail.length === 2 && trail[1]?.name !== "alloc" && trail[1]?.name !== own && PRIVATE_FOLDERS.has(name)) {
           throw new AccessError(403, `Reading a task's ${name} folder is prohibited: ${path}`);
         }
         if (trail.length > MAX_DEPTH) throw new AccessError(400, `The path is over ${MAX_DEPTH} folders deep: ${path}`);
@@ -60,8 +63,13 @@ export async function locate(root: string, path: string): Promise<FileHandle> {
 }
 
 /** Lends `use` the located file. */
-export async function withLocated<T>(root: string, path: string, use: (found: FileHandle) => Promise<T>): Promise<T> {
-  const found = await locate(root, path);
+export async function withLocated<T>(
+  root: string,
+  path: string,
+  use: (found: FileHandle) => Promise<T>,
+  own?: string,
+): Promise<T> {
+  const found = await locate(root, path, own);
   try {
     return await use(found);
   } catch (error) {
@@ -72,14 +80,36 @@ export async function withLocated<T>(root: string, path: string, use: (found: Fi
 }
 
 /** Opens a regular file for reading, and nothing else. */
-export function openFile(root: string, path: string): Promise<FileHandle> {
-  return withLocated(root, path, async (found) => {
-    const status = await found.stat();
-    if (status.isDirectory()) throw new AccessError(400, `${path || "/"} is a directory`);
-    if (!status.isFile()) throw new AccessError(400, `${path} is not a regular file`);
-    // Without O_NONBLOCK, a task's lease on the file would hold the open for 45 s.
-    return open(pathOf(found), constants.O_RDONLY | constants.O_NONBLOCK);
-  });
+export function openFile(root: string, path: string, own?: string): Promise<FileHandle> {
+  return withLocated(
+    root,
+    path,
+    async (found) => {
+      const status = await found.stat();
+      if (status.isDirectory()) throw new AccessError(400, `${path || "/"} is a directory`);
+      if (!status.isFile()) throw new AccessError(400, `${path} is not a regular file`);
+      // Without O_NONBLOCK, a task's lease on the file would hold the open for 45 s.
+      return open(pathOf(found), constants.O_RDONLY | constants.O_NONBLOCK);
+    },
+    own,
+  );
+}
+
+/** The whole of a file, or `undefined` if there is none. */
+export async function readSmallFile(root: string, path: string, own?: string): Promise<Buffer | undefined> {
+  let file: FileHandle | undefined;
+  try {
+    file = await openFile(root, path, own);
+    const { size } = await file.stat();
+    if (size > MAX_READ_MIB * MIB) throw new AccessError(400, `${path} is larger than ${MAX_READ_MIB} MiB`);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(size), 0, size, 0);
+    return buffer.subarray(0, bytesRead);
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  } finally {
+    await file?.close();
+  }
 }
 
 export function isMissing(error: unknown): boolean {

@@ -4,6 +4,7 @@ import { lookupUser } from "@cgwarden/launcher";
 import { folderName } from "../model/task-names.ts";
 import type { AllocationFolders, TaskFolder } from "../ports/folders.ts";
 import type { TaskHost } from "../ports/task-host.ts";
+import { readSmallFile } from "./confined.ts";
 import { makeFolder, type Owner, openFolder, replaceFile } from "./no-follow.ts";
 import { removeTree } from "./remove-tree.ts";
 
@@ -101,6 +102,7 @@ export function createFolders(
         replaceFile(place, content, mode, fileOwner);
       }
     },
+    read: (allocationId, { task }, path) => readSmallFile(pathOf(allocationId), path, folderName(task)),
     async release(allocationId, { task, isolated }) {
       if (isolated) await host.unmountSecrets(secretsOf(allocationId, task));
     },

@@ -8,6 +8,10 @@ export function createFakeFolders(): AllocationFolders & { readonly files: Map<s
     pathOf: (id) => `/allocs/${id}`,
     build: async (id) => void files.set(id, files.get(id) ?? []),
     write: async (id, _folder, written) => void files.get(id)?.push(...written),
+    async read(id, _folder, path) {
+      const file = files.get(id)?.findLast((written) => written.path === path);
+      return file && Buffer.from(file.content);
+    },
     inherit: async (_id, _folders, fromId) => files.has(fromId),
     unpack: () => Promise.reject(new Error("the fake folders unpack nothing")),
     release: async () => {},

@@ -71,7 +71,7 @@ export function replaceFile(place: FilePlace, content: string | Uint8Array, mode
     const code = errnoOf(error);
     const cause = code === "ENOTDIR" || code === "ELOOP" ? "a folder on the way is a symbolic link or a file" : code;
     const path = join(place.base, place.folders, place.name);
-    throw new UserError(`cannot write template ${path}: ${cause ?? messageOf(error)}`, { cause: error });
+    throw new UserError(`cannot write ${path}: ${cause ?? messageOf(error)}`, { cause: error });
   } finally {
     closeSync(folder);
   }

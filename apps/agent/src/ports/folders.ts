@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 
-/** A rendered template. */
+/** A file for a task, such as a rendered template or a token. It belongs to the task's user unless it says otherwise. */
 export interface TaskFile {
   /** Relative to the allocation's folder, with no `..`. */
   readonly path: string;
@@ -26,7 +26,13 @@ export interface AllocationFolders {
   pathOf(allocationId: string): string;
   /** Makes the shared folders and the task's own. */
   build(allocationId: string, folder: TaskFolder): Promise<void>;
+  /** Replaces each file at once, makes the folders above it, and follows no link. */
   write(allocationId: string, folder: TaskFolder, files: readonly TaskFile[]): Promise<void>;
+  /**
+   * A regular file of up to 16 MiB, or `undefined` if there is none. `path` is as in `TaskFile`. No link leads out of
+   * the allocation's folder, or into another task's secrets.
+   */
+  read(allocationId: string, folder: TaskFolder, path: string): Promise<Buffer | undefined>;
   /**
    * Moves `alloc/data` and each task's `local` from an ended allocation into this one, where it has none yet. A crash
    * leaves each on one side or the other. False if that allocation has no folder.

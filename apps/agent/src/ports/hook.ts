@@ -1,9 +1,10 @@
-import type { Resolver, Task } from "@cgwarden/jobspec";
+import type { JobFeatures, Resolver, Task } from "@cgwarden/jobspec";
 import type { Allocation, EventDraft, NetworkStatus } from "../model/allocation.ts";
 import type { CheckResult } from "../model/service.ts";
 import type { FeatureContext } from "./feature-context.ts";
 import type { TaskFolder } from "./folders.ts";
 import type { DriverNetwork, TaskProcess } from "./task-host.ts";
+import type { VaultSession } from "./vault.ts";
 
 /** A hook's row in the table of features. It is always loaded, so small. */
 export interface HookEntry<Scope extends AllocationScope> {
@@ -14,6 +15,8 @@ export interface HookEntry<Scope extends AllocationScope> {
   wanted(scope: Scope): boolean;
   /** Whether an update in place may add its block. It then gets `restore` and `running`. */
   readonly joinsInPlace?: boolean;
+  /** For the hook that renders templates. */
+  readonly loadTemplateCheck?: JobFeatures["loadTemplateCheck"];
   /** Called once, for the first scope that wants it. What it gives is called for each. */
   load(context: FeatureContext): Promise<(scope: Scope, saved: SavedState) => Hook>;
 }
@@ -53,6 +56,11 @@ export interface Additions {
   /** Those of all hooks add up. */
   readonly mounts?: readonly AddedMount[];
   readonly network?: SharedNetwork;
+  /** By name, what gives the present JWT of each workload identity. The task's own is `default`. */
+  readonly identities?: ReadonlyMap<string, () => string>;
+  readonly vault?: VaultSession;
+  /** By the whole name, `secret.NAME.KEY`. They fill in `${...}`, and are in no environment. */
+  readonly secrets?: ReadonlyMap<string, string>;
 }
 
 export interface AddedMount {
@@ -122,6 +130,8 @@ export interface TaskScope extends AllocationScope, Pick<TaskProcess, "signal" |
   readonly folder: TaskFolder;
   /** Marks the task as failed and stops it for good. */
   fail(reason: EventDraft): void;
+  /** From now on, the strings in `value` are cut out of the task's events. */
+  conceal(value: unknown): void;
   /** Of the live run, if it has an address of its own. */
   readonly driverNetwork: DriverNetwork | undefined;
   /** The task's variables and the node's, with folders named as the task sees them or as the host does. */

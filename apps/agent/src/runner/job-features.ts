@@ -9,6 +9,7 @@ export function jobFeaturesOf({ drivers, allocationHooks, taskHooks }: Features)
   return {
     drivers: drivers.map(({ name }) => name),
     blocks: [...OWN_BLOCKS, ...[...hooks, ...drivers].flatMap(({ blocks = [] }) => blocks)],
+    loadTemplateCheck: hooks.find((hook) => hook.loadTemplateCheck)?.loadTemplateCheck,
     checkConfig: (task) => void drivers.find(({ name }) => name === task.Driver)?.readConfig(task),
   };
 }

@@ -133,6 +133,16 @@ function checkTemplate(template: Template, reporter: Reporter): void {
   );
   reporter.oneOf(template, "ChangeMode", "change_mode", ["noop", "restart", "signal", "script"]);
   reporter.atLeastTime(template, "Splay", "splay", 0);
+  const { ChangeScript, Wait } = template;
+  if (ChangeMode === "script")
+    reporter.check(
+      ChangeScript?.Command,
+      template,
+      "ChangeMode",
+      'change_mode "script" needs a change_script with a command.',
+    );
+  if (Wait && Wait.Min !== null && Wait.Max !== null)
+    reporter.check(!(Wait.Min > Wait.Max), Wait, "Min", "wait's min must not be more than its max.");
   if (ChangeMode !== "signal") return;
   reporter.check(template.ChangeSignal, template, "ChangeSignal", 'change_mode "signal" needs change_signal.');
   reporter.check(!template.Envvars, template, "ChangeMode", 'change_mode cannot be "signal" with env = true.');

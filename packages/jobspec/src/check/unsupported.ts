@@ -1,12 +1,13 @@
 import type { Diagnostic } from "@cgwarden/hcl";
 import { quote, suggest } from "@cgwarden/hcl/internal";
 import { DRIVERS, isSupportedDriver, OPTIONAL_SETTINGS } from "../driver/read.ts";
-import type { Job, NetworkResource, Task, TaskGroup } from "../job.ts";
+import type { Job, NetworkResource, Task, TaskGroup, Template } from "../job.ts";
 import { Problems, placeOf } from "../problems.ts";
 import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
 import { allServices, consulOf } from "../service.ts";
 import { Reporter } from "./reporter.ts";
+import { checkSecrets, checkVault } from "./secrets.ts";
 
 /** What the caller can run. */
 export interface JobFeatures {
@@ -15,6 +16,10 @@ export interface JobFeatures {
   readonly checkConfig?: (task: Task) => void;
   /** Each with the block that holds it, such as `"task.template"`, `"group.service"` or `"config.denied_envvars"`. */
   readonly blocks: readonly string[];
+  /** What is wrong with a template. By default, a `source` and any directive but `env "NAME"`. */
+  readonly checkTemplate?: (template: Template) => readonly string[];
+  /** In its place, for a check that is dear to load. Only `admitJob` calls it, and the others then pass any template. */
+  readonly loadTemplateCheck?: () => Promise<(template: Template) => readonly string[]>;
 }
 
 const DEFAULT_FEATURES: JobFeatures = { drivers: DRIVERS, blocks: ["task.template"] };
@@ -92,6 +97,9 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
   if (group.MaxRunDuration && !features.blocks.includes("group.max_run_duration"))
     refuse(group, "MaxRunDuration", '"max_run_duration"', reporter);
   refuseBlocks({ volumes: Object.values(group.Volumes ?? {}) }, { volumes: "group.volume" }, reporter, features);
+  for (const volume of features.blocks.includes("group.volume") ? Object.values(group.Volumes ?? {}) : []) {
+    if (volume.Type === "csi") refuse(volume, "Type", "a CSI volume", reporter, ' Use type = "host".');
+  }
   // Servers may give every group a consul block that asks for nothing.
   const { Consul } = group;
   if (Consul && (Consul.Namespace || Consul.Partition || placeOf(Consul)))
@@ -162,6 +170,8 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
   const { Identity } = task as object as Fields;
   if (isFields(Identity) && (Identity.Env || Identity.File))
     refuseBlocks(task, { Identity: "task.identity" }, reporter, features);
+  if (features.blocks.includes("task.vault")) checkVault(task, reporter);
+  if (features.blocks.includes("task.secret")) checkSecrets(task, reporter);
   if (task.Kind) refuse(task, "Kind", `the task kind ${quote(task.Kind)}`, reporter);
 
   refuseBlocks(Resources, { Devices: "resources.device" }, reporter, features);
@@ -178,9 +188,13 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
     refuse(network, undefined, 'a "network" block with ports inside "resources"', reporter, " Move it to the group.");
   }
 
-  for (const template of task.Templates ?? []) {
-    if (template.SourcePath)
-      refuse(template, "SourcePath", 'a template\'s "source"', reporter, ' Use data = file("...").');
-    for (const problem of parseTemplate(template).problems) reporter.report(template, "EmbeddedTmpl", problem);
-  }
+  for (const template of task.Templates ?? []) checkTemplate(template, reporter, features);
+}
+
+function checkTemplate(template: Template, reporter: Reporter, features: JobFeatures): void {
+  const isPlain = !features.checkTemplate && !features.loadTemplateCheck;
+  if (isPlain && template.SourcePath)
+    refuse(template, "SourcePath", 'a template\'s "source"', reporter, ' Use data = file("...").');
+  const problems = isPlain ? parseTemplate(template).problems : features.checkTemplate?.(template);
+  for (const problem of problems ?? []) reporter.report(template, "EmbeddedTmpl", problem);
 }

@@ -4,6 +4,7 @@ import type { Allocation, AllocationState, EventDraft, NetworkStatus, TaskEvent 
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
 import type { CheckResult } from "../../model/service.ts";
+import { signalNamed } from "../../model/signals.ts";
 import { toMilliseconds } from "../../model/units.ts";
 import type { RunningAllocation } from "../../ports/node-runner.ts";
 import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
@@ -14,7 +15,6 @@ import { groupRefusals } from "../refusals.ts";
 import { type AllocationRecord, newTaskRecord, stateOf } from "../state/record.ts";
 import { BEFORE_START_MS, RecordWriter } from "../state/record-writer.ts";
 import { events } from "../state/task-events.ts";
-import { signalNamed } from "../task/signals.ts";
 import { type TaskOwner, TaskRunner } from "../task/task-runner.ts";
 import { AllocationHooks } from "./allocation-hooks.ts";
 import { allocationScope } from "./allocation-scope.ts";

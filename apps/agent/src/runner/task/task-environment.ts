@@ -8,6 +8,7 @@ export interface GroupInputs {
   readonly node: NodeIdentity;
   readonly nodeVariable: Resolver;
   readonly network?: SharedNetwork | undefined;
+  readonly secrets?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface EnvironmentInputs extends GroupInputs {
@@ -42,7 +43,7 @@ export function inheritedEnvironment(
 }
 
 export function resolverFor(env: ReadonlyMap<string, string>, inputs: GroupInputs): Resolver {
-  return (name) => env.get(name) ?? inputs.nodeVariable(name);
+  return (name) => env.get(name) ?? inputs.nodeVariable(name) ?? inputs.secrets?.get(name);
 }
 
 /** Inherited variables, under Nomad's own, under the task's `env` block. */
@@ -91,7 +92,7 @@ function addPorts(env: Map<string, string>, ports: readonly AllocatedPort[], { n
 
 /** `inner` wins over the job's. */
 function addMeta(env: Map<string, string>, { Job }: Allocation, inner: Job["Meta"], inputs: GroupInputs): void {
-  const resolve = resolverFor(env, inputs);
+  const resolve = resolverFor(env, { ...inputs, secrets: undefined });
   const optional = ((Job.Dispatched && Job.ParameterizedJob?.MetaOptional) || []) as readonly string[];
   const unset = Object.fromEntries(optional.map((key) => [key, ""]));
   for (const [key, text] of Object.entries({ ...unset, ...Job.Meta, ...inner })) {

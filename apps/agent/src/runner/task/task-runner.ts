@@ -110,7 +110,8 @@ export class TaskRunner implements LiveTask {
 
   emit(draft: EventDraft, change?: Partial<TaskState>): void {
     if (this.#context.detached.aborted) return;
-    this.#owner.onEvent(this.record.name, recordEvent(this.record, draft, this.#context.clock, change));
+    const shown = this.#launcher.scope.withoutSecrets(draft);
+    this.#owner.onEvent(this.record.name, recordEvent(this.record, shown, this.#context.clock, change));
     this.#owner.writer.touch(LEADS_TO_START.has(draft.Type) ? BEFORE_START_MS : undefined);
   }
 

@@ -6,6 +6,7 @@ import { folderName } from "../../model/task-names.ts";
 import type { TaskFolder } from "../../ports/folders.ts";
 import type { Additions, TaskScope } from "../../ports/hook.ts";
 import type { DriverNetwork, ExecRequest, ExecSession, TaskProcess } from "../../ports/task-host.ts";
+import { Concealer } from "../../util/concealer.ts";
 import type { TaskConfinement } from "../cgroup/task-confinement.ts";
 import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
@@ -20,6 +21,7 @@ export class RunnerTaskScope implements TaskScope {
   readonly #context: RunnerContext;
   readonly #task: LiveTask;
   readonly #confinement: TaskConfinement;
+  #concealer: Concealer | undefined;
 
   constructor(context: RunnerContext, task: LiveTask, confinement: TaskConfinement) {
     this.#context = context;
@@ -65,6 +67,7 @@ export class RunnerTaskScope implements TaskScope {
       cgroupParent: enforcement.cgroups?.parent,
       cores: this.cores,
       network: additions.network,
+      secrets: additions.secrets,
       taskRoot: taskDirectory,
     };
     const env = taskEnvironment(this.#task.placed, inputs);
@@ -78,6 +81,16 @@ export class RunnerTaskScope implements TaskScope {
 
   emit(event: EventDraft): void {
     this.#task.emit(event);
+  }
+
+  conceal(value: unknown): void {
+    this.#concealer ??= new Concealer();
+    this.#concealer.add(value);
+  }
+
+  withoutSecrets(event: EventDraft): EventDraft {
+    // Tools match on the type, which never quotes anything.
+    return this.#concealer ? { ...this.#concealer.hideIn(event), Type: event.Type } : event;
   }
 
   restart(reason: EventDraft, options?: { readonly isFailure: boolean }): void {

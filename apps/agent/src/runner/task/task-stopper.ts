@@ -1,3 +1,4 @@
+import { signalNamed } from "../../model/signals.ts";
 import { toMilliseconds } from "../../model/units.ts";
 import type { TaskScope } from "../../ports/hook.ts";
 import type { TaskProcess } from "../../ports/task-host.ts";
@@ -9,7 +10,6 @@ import type { LiveTask } from "../live-task.ts";
 import type { RunnerContext } from "../options.ts";
 import { persistently } from "../persistently.ts";
 import { events } from "../state/task-events.ts";
-import { signalNamed } from "./signals.ts";
 
 const EXIT_AFTER_KILL_MS = 30_000;
 

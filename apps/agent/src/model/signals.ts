@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { UserError } from "../../model/errors.ts";
+import { UserError } from "./errors.ts";
 
 /** Takes `HUP`, `hup` or `SIGHUP`. */
 export function signalNamed(typed: string): NodeJS.Signals {

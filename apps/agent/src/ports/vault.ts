@@ -1,0 +1,5 @@
+/** A task's login to Vault. */
+export interface VaultSession {
+  /** The present one. */
+  token(): string;
+}
