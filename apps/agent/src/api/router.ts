@@ -4,7 +4,6 @@ import { Query } from "./query.ts";
 import type { Route } from "./route.ts";
 import { agentRoutes } from "./routes/agent.ts";
 import { allocationRoutes } from "./routes/allocations.ts";
-import { fileRoutes } from "./routes/files.ts";
 import { jobReadRoutes } from "./routes/job-reads.ts";
 import { jobWriteRoutes } from "./routes/job-writes.ts";
 import { nodeRoutes } from "./routes/node.ts";
@@ -12,6 +11,7 @@ import { progressRoutes } from "./routes/progress.ts";
 import { serviceRoutes } from "./routes/services.ts";
 import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { fileRoutes } from "./tables/files.ts";
 
 export interface Match {
   readonly route: Route;

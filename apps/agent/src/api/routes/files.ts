@@ -2,32 +2,30 @@ import { type FileRequest, listFiles, sendFile, statFile } from "../../access/fi
 import { sendLogs } from "../../access/logs.ts";
 import type { StreamRequest } from "../../access/stream.ts";
 import { JSON_TYPE, TEXT } from "../reply.ts";
-import { type Call, type Route, Streamed } from "../route.ts";
+import { type Call, Streamed } from "../route.ts";
 import { findRunning } from "./lookup.ts";
 
 const WHOLE: StreamRequest = { origin: "start", offset: 0, follow: false, plain: true };
 
-export const fileRoutes: readonly Route[] = [
-  {
-    method: "GET",
-    path: "client/fs/ls/:id",
-    handle: (call) => listFiles(findRunning(call).directory, call.query.text("path", "/")),
-  },
-  {
-    method: "GET",
-    path: "client/fs/stat/:id",
-    handle: (call) => statFile(findRunning(call).directory, call.query.text("path", "/")),
-  },
-  { method: "GET", path: "client/fs/cat/:id", handle: (call) => file(call, WHOLE) },
-  {
-    method: "GET",
-    path: "client/fs/readat/:id",
-    handle: (call) =>
-      file(call, { ...WHOLE, offset: call.query.count("offset") ?? 0, limit: call.query.count("limit") }),
-  },
-  { method: "GET", path: "client/fs/stream/:id", handle: (call) => file(call, streamRequest(call, true)) },
-  { method: "GET", path: "client/fs/logs/:id", handle: logs },
-];
+export function list(call: Call): Promise<object> {
+  return listFiles(findRunning(call).directory, call.query.text("path", "/"));
+}
+
+export function stat(call: Call): Promise<object> {
+  return statFile(findRunning(call).directory, call.query.text("path", "/"));
+}
+
+export function cat(call: Call): Streamed {
+  return file(call, WHOLE);
+}
+
+export function readAt(call: Call): Streamed {
+  return file(call, { ...WHOLE, offset: call.query.count("offset") ?? 0, limit: call.query.count("limit") });
+}
+
+export function stream(call: Call): Streamed {
+  return file(call, streamRequest(call, true));
+}
 
 function file(call: Call, request: Omit<FileRequest, "path">): Streamed {
   const { directory } = findRunning(call);
@@ -35,7 +33,7 @@ function file(call: Call, request: Omit<FileRequest, "path">): Streamed {
   return new Streamed(request.plain ? TEXT : JSON_TYPE, (output) => sendFile(directory, { ...request, path }, output));
 }
 
-function logs(call: Call): Streamed {
+export function logs(call: Call): Streamed {
   const running = findRunning(call);
   const request = {
     ...streamRequest(call, false),
