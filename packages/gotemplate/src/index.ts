@@ -1,1 +1,20 @@
-export {};
+export { fromBytes, toBytes } from "./bytes.ts";
+export { FunctionError, type Limits, type Position, TemplateError } from "./errors.ts";
+export { type ParseOptions, parseTemplate, type RenderOptions, type Template } from "./template.ts";
+export {
+  type CollectionType,
+  type Execution,
+  type Functions,
+  fromJson,
+  func,
+  GoFunction,
+  type GoMap,
+  isNil,
+  isTrue,
+  Struct,
+  sortedEntries,
+  typed,
+  typeName,
+  type Value,
+  variadic,
+} from "./values.ts";
