@@ -3,11 +3,11 @@ import { JobError } from "@cgwarden/jobspec";
 import { AccessError, statusOf } from "../model/access-error.ts";
 import { messageOf, NotFoundError } from "../model/errors.ts";
 import type { SchedulerState } from "../ports/scheduler.ts";
-import { checked, readJson } from "./body.ts";
 import { type Gate, offeredToken } from "./guard/gate.ts";
 import type { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import type { ApiLimits } from "./limits.ts";
 import { sendJson, sendStreamed, sendWhole, TEXT } from "./reply.ts";
+import { blockingOf, checkParameters, requestOf, sendIndex } from "./request.ts";
 import { type ApiContext, type Call, type Route, Streamed } from "./route.ts";
 import { type Match, matchRoute } from "./router.ts";
 import { catalogOf } from "./routes/lookup.ts";
@@ -21,31 +21,23 @@ export interface Serving {
   readonly isForDataOnly?: boolean;
 }
 
-const WAIT_MS = { usual: 300_000, longest: 600_000 } as const;
-
 /** Answers one request. It never rejects. */
 export async function dispatch(serving: Serving, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { agent, limits } = serving;
   const gone = new AbortController();
   response.once("close", () => response.writableFinished || gone.abort());
   try {
-    const { route, id, innerId, query } = await admit(serving, request);
+    const match = await admit(serving, request);
     if (request.destroyed) return;
-    const call: Call = {
-      agent,
-      id,
-      innerId,
-      query,
-      signal: gone.signal,
-      body: async (schema) => checked(schema, await readJson(request, response, limits), "request body"),
-      setHeader: (name, value) => void response.setHeader(name, value),
-    };
+    const { route, query } = match;
+    const call: Call = { ...requestOf(match, request, response, limits, gone.signal), agent };
     if (route.watches) await awaitIndex(call, route.watches);
     if (gone.signal.aborted) return;
     const result = await route.handle(call);
     if (result instanceof Streamed) return await sendStreamed(response, result, gone.signal, limits.stalledReaderMs);
     await sendJson(response, result, query.flag("pretty"), gone.signal, limits.stalledReaderMs);
   } catch (error) {
+    if (gone.signal.aborted && error === gone.signal.reason) return;
     const status = reportFailure(serving, request, error);
     // A stream that is cut off tells its reader more than one that seems whole.
     if (response.headersSent) return void response.destroy();
@@ -69,12 +61,7 @@ export async function admit(serving: Serving, request: IncomingMessage): Promise
     );
   if (!isSuccessor) await gate.admit(request, match.route.audience);
   if (match.route.audience !== "anyone") unauthenticated.welcome(request.socket);
-  const region = match.query.text("region", agent.node.Region);
-  if (region !== agent.node.Region) {
-    throw new AccessError(400, `No path to region "${region}": this agent is in "${agent.node.Region}"`);
-  }
-  if (match.query.text("filter") && !match.route.filters)
-    throw new AccessError(400, "cgwarden does not support filter expressions on this route");
+  checkParameters(match, agent.node.Region);
   return match;
 }
 
@@ -84,7 +71,11 @@ function triesNodeFirst({ agent }: Serving, { url = "", headers }: IncomingMessa
 }
 
 /** Logs a failed request and returns its status. */
-export function reportFailure({ agent }: Serving, request: IncomingMessage, error: unknown): number {
+export function reportFailure(
+  { agent }: { agent: Pick<ApiContext, "log"> },
+  request: IncomingMessage,
+  error: unknown,
+): number {
   const status = error instanceof NotFoundError ? 404 : error instanceof JobError ? 400 : statusOf(error);
   const fields = { method: request.method, path: request.url?.split("?")[0], status, error: messageOf(error) };
   if (status === 500) agent.log.error("request failed", fields);
@@ -95,8 +86,7 @@ export function reportFailure({ agent }: Serving, request: IncomingMessage, erro
 async function awaitIndex(call: Call, watched: NonNullable<Route["watches"]>): Promise<void> {
   const state: Pick<SchedulerState, "index" | "changed"> = watched === "services" ? catalogOf(call) : call.agent.state;
   const topic = watched === "services" || watched === "anything" ? undefined : watched;
-  const index = call.query.count("index") ?? 0;
-  const waitMs = Math.min(WAIT_MS.longest, call.query.milliseconds("wait") || WAIT_MS.usual);
+  const { afterIndex: index, waitMs } = blockingOf(call);
   if (state.index(topic) <= index) {
     const over = new AbortController();
     const end = (): void => over.abort();
@@ -105,7 +95,5 @@ async function awaitIndex(call: Call, watched: NonNullable<Route["watches"]>): P
     await state.changed(index, over.signal, topic);
     clearTimeout(timer);
   }
-  call.setHeader("X-Nomad-Index", String(state.index(topic)));
-  call.setHeader("X-Nomad-KnownLeader", "true");
-  call.setHeader("X-Nomad-LastContact", "0");
+  sendIndex(call, state.index(topic));
 }

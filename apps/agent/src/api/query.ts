@@ -23,6 +23,10 @@ export class Query {
     return this.#values.get(name) || fallback;
   }
 
+  has(name: string): boolean {
+    return this.#values.has(name);
+  }
+
   /** A flag with no value is set. */
   flag(name: string, fallback: boolean = false): boolean {
     const value = this.#values.get(name);

@@ -34,7 +34,7 @@ export async function sendJson(
 ): Promise<void> {
   const pieces = jsonPieces(value, pretty ? 4 : undefined);
   const first = pieces.next();
-  if (first.done) return sendWhole(response, 200, JSON_TYPE, first.value, stalledMs);
+  if (first.done) return sendWhole(response, response.statusCode, JSON_TYPE, first.value, stalledMs);
   const send = async (output: Output): Promise<void> => {
     for (let piece: IteratorResult<string, string> = first; !signal.aborted; piece = pieces.next()) {
       await output.write(Buffer.from(piece.value));

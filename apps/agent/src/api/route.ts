@@ -25,8 +25,11 @@ export interface ApiContext extends ServedNode {
   readonly listening: { readonly address: string; readonly port: number };
 }
 
-export interface Call {
+export interface Call extends Request {
   readonly agent: ApiContext;
+}
+
+export interface Request {
   /** The path's `:id`. */
   readonly id: string;
   /** Its second parameter, if it has one. */
@@ -36,12 +39,14 @@ export interface Call {
   readonly signal: AbortSignal;
   body<T>(schema: GenericSchema<unknown, T>): Promise<T>;
   setHeader(name: string, value: string): void;
+  /** For a result that is not a plain success. */
+  setStatus(status: number): void;
 }
 
 export interface Route {
   /** As in Nomad, POST is the same as PUT. */
   readonly method: "GET" | "PUT" | "DELETE";
-  /** Under `/v1`. */
+  /** Under `/v1`, unless it starts with a slash. */
   readonly path: string;
   /** For a read of stored state, which carries an index and may block: what it follows. */
   readonly watches?: Topic | "anything" | "services";

@@ -12,6 +12,7 @@ import { serviceRoutes } from "./routes/services.ts";
 import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { fileRoutes } from "./tables/files.ts";
+import { variableRoutes } from "./tables/variables.ts";
 
 export interface Match {
   readonly route: Route;
@@ -30,6 +31,7 @@ const TABLE = [
   progressRoutes,
   allocationRoutes,
   serviceRoutes,
+  variableRoutes,
   taskRoutes,
   fileRoutes,
   [snapshotRoute],
@@ -37,10 +39,11 @@ const TABLE = [
   agentRoutes,
 ].flatMap((routes) => routes.map((route) => ({ route, pattern: patternOf(route.path) })));
 
-/** As in Nomad, a job's ID may hold slashes, and a route is known by its ending. */
+/** As in Nomad, a job's ID and a variable's path may hold slashes, and a route is known by its ending. */
 function patternOf(path: string): RegExp {
+  if (path === "var/:id") return /^\/v1\/var\/(.*)$/;
   const [, ending] = /^job\/:id(.*)/.exec(path) ?? [];
-  if (ending === undefined) return parse(`/v1/${path}`).pattern;
+  if (ending === undefined) return parse(path.startsWith("/") ? path : `/v1/${path}`).pattern;
   return new RegExp(`^/v1/job/(.*[^/])${ending || `(?<!^/v1/job/.+/(?:${JOB_ENDINGS.replace(/\s+/g, "|")}))`}/?$`);
 }
 

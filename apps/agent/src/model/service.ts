@@ -17,6 +17,17 @@ export interface ServiceRegistration extends ServiceInstance {
   readonly ModifyIndex: number;
 }
 
+/** A service, with the tags of all its instances. */
+export interface ServiceName {
+  readonly ServiceName: string;
+  readonly Tags: readonly string[];
+}
+
+export interface NamespaceServices {
+  readonly Namespace: string;
+  readonly Services: readonly ServiceName[];
+}
+
 /** Nomad's words, and Consul's `warning`. */
 export type CheckStatus = "pending" | "success" | "warning" | "failure";
 
@@ -39,4 +50,18 @@ export interface CheckResult {
 /** How the id of each of an allocation's services starts, in Consul and in Nomad's catalogue. */
 export function serviceIdPrefix(allocationId: string): string {
   return `_nomad-task-${allocationId}-`;
+}
+
+export function namesOf(instances: readonly ServiceInstance[]): NamespaceServices[] {
+  const namespaces = new Map<string, Map<string, Set<string>>>();
+  for (const { Namespace, ServiceName, Tags } of instances) {
+    const services = namespaces.get(Namespace) ?? new Map<string, Set<string>>();
+    const tags = services.get(ServiceName) ?? new Set();
+    for (const tag of Tags) tags.add(tag);
+    namespaces.set(Namespace, services.set(ServiceName, tags));
+  }
+  return [...namespaces].map(([Namespace, services]) => ({
+    Namespace,
+    Services: [...services].map(([ServiceName, tags]) => ({ ServiceName, Tags: [...tags] })),
+  }));
 }

@@ -13,6 +13,7 @@ import { FeatureLoader } from "../runner/feature-loader.ts";
 import { createNodeRunner } from "../runner/node-runner.ts";
 import type { Enforcement } from "../runner/options.ts";
 import { runnerStore } from "../store/runner-store.ts";
+import { Latch } from "../util/latch.ts";
 import type { Log } from "../util/log.ts";
 import { showTimesBy } from "../util/steady-clock.ts";
 import { ConsulWatch } from "./consul-watch.ts";
@@ -62,12 +63,22 @@ export async function startNode<Started extends Scheduling>(
   const stateDir = config.client.stateDir ?? join(dataDir, "client");
   const consul = new ConsulWatch({ config, store, clock, log });
   let controlPlane: ControlPlane<Started>;
+  const scheduling = new Latch<Scheduling>();
   const featureContext: FeatureContext = {
     ...{ config, dev, isRoot, host, folders, stateDir, clock, warn, onOutput, node: machine },
     // Drivers are probed before there is a control plane, but only hooks ask it anything.
     workloads: {
       setServices: (...change) => controlPlane.workloads.setServices(...change),
       services: (...query) => controlPlane.workloads.services(...query),
+      serviceNames: (...query) => controlPlane.workloads.serviceNames(...query),
+      variable: (...query) => controlPlane.workloads.variable(...query),
+      variables: (...query) => controlPlane.workloads.variables(...query),
+      whyNeverSet: (...query) => controlPlane.workloads.whyNeverSet(...query),
+      identity: (...query) => controlPlane.workloads.identity(...query),
+    },
+    serveTaskApi: async (path) => {
+      const { serveTaskApi } = await import("../api/task-api/server.ts");
+      return serveTaskApi(path, { log, config, problem, scheduling: scheduling.promise });
     },
     consulServices: () => consul.services(),
   };
@@ -118,6 +129,7 @@ export async function startNode<Started extends Scheduling>(
     });
     if (onEvent) runner.onEvent(onEvent);
     const started = await controlPlane.start(runner);
+    scheduling.open(started);
     await consul.restored();
     return { ...context, ...started, runner, close: () => started.close().finally(letGo) };
   } catch (error) {

@@ -2,6 +2,7 @@ import type { NodeContext } from "./context.ts";
 import type { NodeRunner } from "./node-runner.ts";
 import type { OtherNodes } from "./other-nodes.ts";
 import type { Scheduler, SchedulerState } from "./scheduler.ts";
+import type { OwnVariables, SigningKeys, TokenView } from "./variables.ts";
 import type { ServiceCatalog, WorkloadApi } from "./workloads.ts";
 
 /** Reads what it needs of the store and the settings. It has no runner yet, and uses no network. */
@@ -27,6 +28,11 @@ export interface Scheduling {
   readonly scheduler?: Scheduler | undefined;
   /** Absent likewise. */
   readonly catalog?: ServiceCatalog | undefined;
+  /** Absent likewise. With every right. */
+  readonly variables?: OwnVariables | undefined;
+  readonly signingKeys: SigningKeys;
+  /** Rejects with status 403 unless the token is valid. */
+  viewOf(token: string, signal: AbortSignal): Promise<TokenView>;
   /** In a cluster: whether `token` lets another node fetch this allocation's data. */
   mayFetchData?(allocationId: string, token: string): Promise<boolean>;
   /** Gives the runner nothing more. The tasks run on. */

@@ -20,6 +20,8 @@ export interface FeatureContext {
   readonly folders: AllocationFolders;
   readonly node: Pick<NodeIdentity, "ID" | "Name" | "Datacenter">;
   readonly workloads: WorkloadApi;
+  /** Listens on a new Unix socket at `path`, and gives what closes it. */
+  serveTaskApi(path: string): Promise<() => Promise<void>>;
   /** Loads the code for it when it is first asked. */
   consulServices(): Promise<ConsulServices>;
   /** Absent for a node on its own. */

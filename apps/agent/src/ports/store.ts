@@ -8,7 +8,8 @@ export type Table =
   | "runner"
   | "cluster"
   | "consul"
-  | "services";
+  | "services"
+  | "variables";
 
 export interface Change {
   readonly table: Table;

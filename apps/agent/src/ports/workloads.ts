@@ -1,11 +1,50 @@
-import type { ServiceInstance, ServiceRegistration } from "../model/service.ts";
+import type { Allocation } from "../model/allocation.ts";
+import type { ServiceInstance, ServiceName, ServiceRegistration } from "../model/service.ts";
+import type { Variable, VariableMetadata } from "../model/variable.ts";
 
-/** All that a hook may ask of whoever placed its allocation. */
+/**
+ * All that a hook may ask of whoever placed its allocation. A read that the workload has no right to rejects with an
+ * `AccessError` of status 403. Any other failure may pass. While no server answers, a call waits.
+ */
 export interface WorkloadApi {
   /** Nomad's own catalogue. */
   readonly setServices: SetServices<ServiceInstance>;
   /** The instances of one service there. */
   services(name: string, query: BlockingQuery): Promise<Indexed<readonly ServiceRegistration[]>>;
+  serviceNames(query: BlockingQuery): Promise<Indexed<readonly ServiceName[]>>;
+  variable(path: string, query: BlockingQuery): Promise<Indexed<Variable | undefined>>;
+  /** Those that the workload may list, by path. */
+  variables(prefix: string, query: BlockingQuery): Promise<Indexed<readonly VariableMetadata[]>>;
+  /** Where no variable can ever be added: what to tell the user, in place of waiting for the one at `path`. */
+  whyNeverSet(path: string): string | undefined;
+  /** Signed anew for each call, except that servers sign `default` only once. */
+  identity(workload: Workload, request: IdentityRequest, signal: AbortSignal): Promise<SignedIdentity>;
+}
+
+/** In whose name a hook asks. A `TaskScope` is one. */
+export interface Workload {
+  readonly allocation: Allocation;
+  readonly task: { readonly Name: string };
+}
+
+export interface IdentityRequest {
+  /** `default`, or the name of one of the task's `identity` blocks. */
+  readonly name: string;
+  /** For when the task has no such block. Servers ignore it: they add their own to the job. */
+  readonly implicit?: ImplicitIdentity | undefined;
+}
+
+export interface ImplicitIdentity {
+  readonly audience: readonly string[];
+  readonly ttlMs?: number | undefined;
+  /** For Vault's identities, even one that the task has a block for. `${job.id}` and the like are filled in. */
+  readonly extraClaims?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface SignedIdentity {
+  readonly jwt: string;
+  /** By the node's clock. */
+  readonly expiresAtMs?: number | undefined;
 }
 
 /**
@@ -19,13 +58,18 @@ export type SetServices<Entry> = (
   onProblem: (message: string) => void,
 ) => Promise<void>;
 
-/** The answer comes once the index is above `afterIndex`, or unchanged after some minutes. */
-export interface BlockingQuery {
-  readonly namespace: string;
-  /** The workload's identity, which servers with ACLs want. */
-  readonly token: string;
+/** The answer comes once the index is above `afterIndex`. It may come sooner, and unchanged. */
+export interface Blocking {
   readonly afterIndex: number;
+  /** Answer by then in any case. */
+  readonly waitMs?: number | undefined;
   readonly signal: AbortSignal;
+}
+
+export interface BlockingQuery extends Blocking {
+  readonly workload: Workload;
+  /** The allocation's own, by default. */
+  readonly namespace?: string | undefined;
 }
 
 export interface Indexed<T> {

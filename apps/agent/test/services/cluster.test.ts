@@ -34,7 +34,9 @@ test("a canary has its canary tags until it is promoted, and what the servers dr
   state.services.clear();
   for (const socket of server.sockets) socket.destroy();
   await soon(tags).toEqual(["live"]);
-  const query = { namespace: "default", token: "jwt", afterIndex: 1, signal: new AbortController().signal };
+  state.put({ ID: "a1", SignedIdentities: { t: "jwt" } });
+  const workload = { allocation: { ID: "a1", Namespace: "default" }, task: { Name: "t" } };
+  const query = { workload, afterIndex: 1, signal: new AbortController().signal };
   expect(await workloads.services("a", query)).toMatchObject({ index: state.index, value: [{ ServiceName: "a" }] });
   expect(state.callsOf("ServiceRegistration.GetService")).toMatchObject([{ AuthToken: "jwt", MinQueryIndex: 1 }]);
 });

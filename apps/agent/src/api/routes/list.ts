@@ -1,4 +1,4 @@
-import type { Call } from "../route.ts";
+import type { Request } from "../route.ts";
 
 /** What orders an item, and what `namespace` and `prefix` are compared with. */
 export interface Listed {
@@ -15,13 +15,13 @@ export interface Listing<T> {
 }
 
 /** The part of a list that the request asks for: `namespace`, `prefix`, `filter`, `reverse`, `per_page`, `next_token`. */
-export function list<T extends Listed>(call: Call, all: readonly T[], listing: Listing<T> = {}): Promise<T[]> {
+export function list<T extends Listed>(call: Request, all: readonly T[], listing: Listing<T> = {}): Promise<T[]> {
   return listBy(call, all, (item) => item, listing);
 }
 
 /** The same, for items that are known by another field, such as a name or a path. */
 export async function listBy<T>(
-  call: Call,
+  call: Request,
   all: readonly T[],
   identify: (item: T) => Listed,
   { order = "age" }: Listing<T> = {},

@@ -37,7 +37,7 @@ export function catalogOf(call: Call): ServiceCatalog {
   return call.agent.catalog ?? askTheServers(call);
 }
 
-function askTheServers({ agent }: Call): never {
+export function askTheServers({ agent }: { readonly agent: Pick<Call["agent"], "config"> }): never {
   const servers = agent.config.client.servers.join(", ") || "found through Consul";
   throw new AccessError(
     501,

@@ -1,4 +1,4 @@
-import type { Call } from "../route.ts";
+import type { Request } from "../route.ts";
 
 interface Listed {
   readonly ID: string;
@@ -10,7 +10,7 @@ interface Listed {
  * The part of a list that the request asks for, by `namespace`, `prefix`, `reverse`, `per_page` and `next_token`. As in
  * Nomad, a search by prefix goes by id, so that an exact match comes first.
  */
-export function select<T extends Listed>(call: Call, all: readonly T[], order: "id" | "age" = "age"): T[] {
+export function select<T extends Listed>(call: Request, all: readonly T[], order: "id" | "age" = "age"): T[] {
   const { query } = call;
   const [namespace, prefix, token] = [
     query.text("namespace", "default"),

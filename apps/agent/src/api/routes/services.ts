@@ -1,7 +1,7 @@
 import { AccessError } from "../../model/access-error.ts";
-import type { ServiceRegistration } from "../../model/service.ts";
+import { namesOf, type ServiceRegistration } from "../../model/service.ts";
 import { builtin } from "../../util/builtin.ts";
-import type { Call, Route } from "../route.ts";
+import type { Call, Request, Route } from "../route.ts";
 import { catalogOf, findJob, found } from "./lookup.ts";
 import { select } from "./select.ts";
 import { parseServiceFilter } from "./service-filter.ts";
@@ -36,25 +36,18 @@ export const serviceRoutes: readonly Route[] = [
 
 function listServices(call: Call): object[] {
   const asked = call.query.text("namespace", "default");
-  const namespaces = new Map<string, Map<string, Set<string>>>();
-  for (const { Namespace, ServiceName, Tags } of catalogOf(call).list()) {
-    if (asked !== "*" && asked !== Namespace) continue;
-    const services = namespaces.get(Namespace) ?? new Map<string, Set<string>>();
-    const tags = services.get(ServiceName) ?? new Set();
-    for (const tag of Tags) tags.add(tag);
-    namespaces.set(Namespace, services.set(ServiceName, tags));
-  }
-  return [...namespaces].map(([Namespace, services]) => ({
-    Namespace,
-    Services: [...services].map(([ServiceName, tags]) => ({ ServiceName, Tags: [...tags] })),
-  }));
+  const all = catalogOf(call).list();
+  return namesOf(all.filter(({ Namespace }) => asked === "*" || asked === Namespace));
 }
 
 function readService(call: Call): ServiceRegistration[] {
+  return pickInstances(call, catalogOf(call).list());
+}
+
+/** The instances that a read of one service asks for. */
+export function pickInstances(call: Request, registrations: readonly ServiceRegistration[]): ServiceRegistration[] {
   const fits = parseServiceFilter(call.query.text("filter"));
-  const all = catalogOf(call)
-    .list()
-    .filter((one) => one.ServiceName === call.id && fits(one));
+  const all = registrations.filter((one) => one.ServiceName === call.id && fits(one));
   const instances = select(call, all, "id");
   const choice = call.query.text("choose");
   return choice ? choose(instances, choice) : instances;

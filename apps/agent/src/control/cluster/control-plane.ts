@@ -1,15 +1,19 @@
+import { workloadReads } from "../../acl/workload-reads.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import type { ControlPlane, Scheduling } from "../../ports/control-plane.ts";
+import type { WorkloadApi } from "../../ports/workloads.ts";
 import { AssignedAllocations } from "./assigned-allocations.ts";
 import { createAuthorizer } from "./authorize.ts";
 import { Credentials } from "./credentials.ts";
 import { stopWhenDisconnected } from "./disconnect.ts";
 import { createHandlers } from "./handlers.ts";
+import { ServerIdentities, serverKeys } from "./identities.ts";
 import { stayJoined } from "./membership.ts";
 import { ClusterNodes } from "./other-nodes.ts";
 import { stateOfRunner } from "./runner-state.ts";
 import { ServerList } from "./server-list.ts";
+import { checkedServerView, serverView } from "./server-view.ts";
 import { StatusSender } from "./status-sender.ts";
 import { readTls } from "./tls.ts";
 import { newPace, watchAllocations } from "./watch.ts";
@@ -22,7 +26,20 @@ export async function openCluster(context: Omit<NodeContext, "runner">): Promise
   const credentials = await Credentials.load(context);
   const otherNodes = new ClusterNodes(context);
   const workloads = new ClusterWorkloads(context);
-  return { otherNodes, workloads, start: (runner) => join({ ...context, runner }, credentials, otherNodes, workloads) };
+  const identities = new ServerIdentities(workloads.ask, context.clock);
+  const api: WorkloadApi = {
+    ...workloadReads(async (workload, signal) =>
+      serverView(workloads.ask, await identities.ownToken(workload, signal)),
+    ),
+    setServices: workloads.setServices,
+    whyNeverSet: () => undefined,
+    identity: (...request) => identities.sign(...request),
+  };
+  return {
+    otherNodes,
+    workloads: api,
+    start: (runner) => join({ ...context, runner }, credentials, otherNodes, workloads),
+  };
 }
 
 async function join(
@@ -63,6 +80,8 @@ async function join(
 
   return {
     state: stateOfRunner(context),
+    signingKeys: serverKeys(workloads.ask),
+    viewOf: (token, signal) => checkedServerView(workloads.ask, token, signal),
     mayFetchData: async (id, token) =>
       (await import("./migrate-token.ts")).isMigrateToken(token, id, credentials.secretId),
     async close() {

@@ -12,6 +12,9 @@ export interface ServerConnection {
   call<Reply = Message>(method: string, args: object, timeoutMs?: number): Promise<Reply>;
 }
 
+/** A call over whichever connection there is, or comes next. */
+export type Ask = <Reply>(method: string, args: object, signal: AbortSignal, timeoutMs?: number) => Promise<Reply>;
+
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 

@@ -1,18 +1,17 @@
 import { Registrar } from "../../external/registrar.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { ServiceInstance, ServiceRegistration } from "../../model/service.ts";
+import type { ServiceInstance } from "../../model/service.ts";
 import type { NodeContext } from "../../ports/context.ts";
-import type { BlockingQuery, Indexed, SetServices, WorkloadApi } from "../../ports/workloads.ts";
+import type { SetServices } from "../../ports/workloads.ts";
 import { Latch } from "../../util/latch.ts";
 import { unlessAborted, waitUpTo } from "../../util/waiting.ts";
-import type { ServerConnection } from "./server-connection.ts";
+import type { Ask, ServerConnection } from "./server-connection.ts";
 
-const BLOCK_MS = 120_000;
 /** How long a write waits for a connection before that counts as a failure. */
 const PATIENCE_MS = 10_000;
 
 /** Passes what hooks ask on to the servers, over whichever connection there is. */
-export class ClusterWorkloads implements WorkloadApi {
+export class ClusterWorkloads {
   readonly setServices: SetServices<ServiceInstance>;
   readonly #context: Omit<NodeContext, "runner">;
   readonly #registrar: Registrar<ServiceInstance>;
@@ -60,17 +59,11 @@ export class ClusterWorkloads implements WorkloadApi {
     this.#registrar.repair(({ AllocID }) => allocationIds?.includes(AllocID) ?? true);
   }
 
-  async services(ServiceName: string, query: BlockingQuery): Promise<Indexed<readonly ServiceRegistration[]>> {
-    const { namespace: Namespace, token: AuthToken, afterIndex: MinQueryIndex, signal } = query;
+  /** Waits for a connection. */
+  readonly ask: Ask = async (method, args, signal, timeoutMs) => {
     const server = await unlessAborted(this.#connected.promise, signal);
-    const args = { ServiceName, Namespace, AuthToken, MinQueryIndex, MaxQueryTime: BLOCK_MS * 1e6 };
-    type Reply = { Services?: ServiceRegistration[] | null; Index: number };
-    const reply = await unlessAborted(
-      server.call<Reply>("ServiceRegistration.GetService", args, BLOCK_MS * 1.5),
-      signal,
-    );
-    return { value: reply.Services ?? [], index: reply.Index };
-  }
+    return unlessAborted(server.call(method, args, timeoutMs), signal);
+  };
 
   close(): Promise<void> {
     this.#closed.abort();

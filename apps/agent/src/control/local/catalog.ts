@@ -1,17 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Clock } from "@cgwarden/core";
-import type { ServiceInstance, ServiceRegistration } from "../../model/service.ts";
-import type { BlockingQuery, Indexed, ServiceCatalog, WorkloadApi } from "../../ports/workloads.ts";
+import type { NamespaceServices, ServiceInstance, ServiceRegistration } from "../../model/service.ts";
+import { namesOf } from "../../model/service.ts";
+import type { Blocking, Indexed, ServiceCatalog } from "../../ports/workloads.ts";
 import { Indexes } from "../../util/indexes.ts";
+import { Watchers } from "./watchers.ts";
 
 /** The services of this node. Nothing is stored: what still runs registers again during the restore. */
-export class LocalCatalog implements ServiceCatalog, WorkloadApi {
+export class LocalCatalog implements ServiceCatalog {
   readonly #byOwner = new Map<string, readonly ServiceRegistration[]>();
   readonly #indexes: Indexes<never>;
+  readonly #watchers: Watchers;
 
   constructor(clock: Clock) {
     // Milliseconds, so that the index does not go back across a restart.
     this.#indexes = new Indexes(Math.max(1, Math.floor(clock.now())));
+    this.#watchers = new Watchers(clock);
   }
 
   async setServices(owner: string, instances: readonly ServiceInstance[]): Promise<void> {
@@ -25,13 +29,15 @@ export class LocalCatalog implements ServiceCatalog, WorkloadApi {
     if (!isDeepStrictEqual(before, after)) this.#replace(owner, after);
   }
 
-  async services(name: string, query: BlockingQuery): Promise<Indexed<readonly ServiceRegistration[]>> {
-    await this.changed(query.afterIndex, query.signal);
-    query.signal.throwIfAborted();
-    const value = this.list().filter(
-      ({ ServiceName, Namespace }) => ServiceName === name && Namespace === query.namespace,
-    );
+  async services(namespace: string, name: string, blocking: Blocking): Promise<Indexed<ServiceRegistration[]>> {
+    await this.#watchers.wait(`${namespace}\0${name}`, this.index(), blocking);
+    const value = this.list().filter((one) => one.ServiceName === name && one.Namespace === namespace);
     return { value, index: this.index() };
+  }
+
+  async serviceNames(namespace: string, blocking: Blocking): Promise<Indexed<NamespaceServices[]>> {
+    await this.#watchers.wait(namespace, this.index(), blocking);
+    return { value: namesOf(this.list().filter((one) => one.Namespace === namespace)), index: this.index() };
   }
 
   index(): number {
@@ -57,8 +63,14 @@ export class LocalCatalog implements ServiceCatalog, WorkloadApi {
   }
 
   #replace(owner: string, registrations: readonly ServiceRegistration[]): void {
+    const before = this.#byOwner.get(owner) ?? [];
     if (registrations.length > 0) this.#byOwner.set(owner, registrations);
     else this.#byOwner.delete(owner);
     this.#indexes.advance(this.index() + 1, []);
+    for (const one of [...before, ...registrations]) {
+      if (before.includes(one) && registrations.includes(one)) continue;
+      this.#watchers.wake(one.Namespace);
+      this.#watchers.wake(`${one.Namespace}\0${one.ServiceName}`);
+    }
   }
 }
