@@ -41,7 +41,7 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
     }),
     client: buildClient(settings),
     consul: buildConsul(settings, env),
-    vault: buildVault(settings),
+    vault: buildVault(settings, env),
     java: buildJava(settings),
     rawExec: over(defaults.rawExec, {
       enabled: isOff("raw_exec")

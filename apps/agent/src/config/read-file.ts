@@ -30,24 +30,24 @@ export function readSettings(source: Source, findings: Findings): Written[] {
     for (const record of data.kind === "list" ? data.items : [data]) {
       if (record.kind !== "record")
         note(findings.errors, `${block} must be a block: ${block.split(".").at(-1)} { ... }`, place);
-      else if (block === "consul") visitConsul(record.members, place);
+      else if (block === "consul" || block === "vault") visitCluster(block, record.members, place);
       else for (const member of record.members) visit(member, block);
     }
   }
 
-  function visitConsul(members: readonly Member[], place: Place): void {
+  function visitCluster(block: string, members: readonly Member[], place: Place): void {
     const name = members.find(({ key }) => key === "name")?.value;
     if (name?.kind === "scalar" && name.value && name.value !== "default") {
       note(
         findings.warnings,
-        `consul ${quote(`${name.value}`)} has no effect: only the default cluster is used.`,
+        `${block} ${quote(`${name.value}`)} has no effect: only the default cluster is used.`,
         place,
       );
       return;
     }
     // As in Nomad, the block alone has a client look for its servers there.
-    written.push({ path: "consul.client_auto_join", value: true, place });
-    for (const member of members) if (member.key !== "name") visit(member, "consul");
+    if (block === "consul") written.push({ path: "consul.client_auto_join", value: true, place });
+    for (const member of members) if (member.key !== "name") visit(member, block);
   }
 
   function visit(member: Member, block: string): void {

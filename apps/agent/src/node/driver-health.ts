@@ -26,7 +26,7 @@ export class DriverHealth {
   readonly #statuses: Record<string, DriverStatus>;
   readonly #closed = new AbortController();
   #attributes: Readonly<Record<string, string>>;
-  #ofConsul: Readonly<Record<string, string>> = {};
+  readonly #ofProviders = { consul: {}, vault: {} };
   readonly #ofMachine: Readonly<Record<string, string>>;
   #isStarted = false;
 
@@ -63,8 +63,8 @@ export class DriverHealth {
     this.#log.warn(message);
   }
 
-  noteConsul(attributes: Readonly<Record<string, string>>): void {
-    this.#ofConsul = attributes;
+  note(provider: "consul" | "vault", attributes: Readonly<Record<string, string>>): void {
+    this.#ofProviders[provider] = attributes;
     this.#gatherAttributes();
     if (this.#isStarted) this.changes.notify();
   }
@@ -105,6 +105,7 @@ export class DriverHealth {
           ]
         : [],
     );
-    this.#attributes = { ...this.#ofMachine, ...this.#ofConsul, ...Object.fromEntries(ofDrivers) };
+    const { consul, vault } = this.#ofProviders;
+    this.#attributes = { ...this.#ofMachine, ...consul, ...vault, ...Object.fromEntries(ofDrivers) };
   }
 }

@@ -10,6 +10,7 @@ const FINGERPRINTS: Readonly<Record<string, RegExp>> = {
   memory: /^memory\./,
   network: /^unique\.network\./,
   plugins_cni: /^plugins\.cni\./,
+  secrets_plugins: /^plugins\.secrets\./,
   signal: /^os\.signals$/,
   storage: /^unique\.storage\./,
 };

@@ -65,6 +65,9 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
         ...networks.attributes,
         "cgwarden.version": VERSION,
         "memory.totalbytes": `${client.memoryTotalMB ? client.memoryTotalMB * MIB : host.memory.totalBytes}`,
+        // Servers place a task with a `secret` block by these.
+        "plugins.secrets.nomad.version": "1.0.0",
+        "plugins.secrets.vault.version": "1.0.0",
         "unique.network.ip-address": resources.address,
       },
       client,

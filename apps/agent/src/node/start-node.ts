@@ -22,6 +22,7 @@ import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
 import { providerProblem } from "./providers.ts";
 import { keepTime, ofThisProcess, type Surroundings } from "./surroundings.ts";
+import { watchVault } from "./vault-watch.ts";
 
 /** The caller opens these, and closes them after the node. */
 export interface NodeParts {
@@ -62,6 +63,7 @@ export async function startNode<Started extends Scheduling>(
   const warn = (message: string): void => log.warn(message);
   const stateDir = config.client.stateDir ?? join(dataDir, "client");
   const consul = new ConsulWatch({ config, store, clock, log });
+  const vault = watchVault({ config, store, clock, log });
   let controlPlane: ControlPlane<Started>;
   const scheduling = new Latch<Scheduling>();
   const featureContext: FeatureContext = {
@@ -85,7 +87,7 @@ export async function startNode<Started extends Scheduling>(
   const described = {
     ...machine,
     Attributes: { ...machine.Attributes, "nomad.service_discovery": `${config.client.nomadServiceDiscovery}` },
-    providerProblem: (provider: string) => providerProblem(provider, config, consul.problem),
+    providerProblem: (provider: string) => providerProblem(provider, config, consul.problem, vault.problem),
   };
   const health = new DriverHealth(described, features.drivers, featureContext, log);
   const { node } = health;
@@ -106,13 +108,15 @@ export async function startNode<Started extends Scheduling>(
   let runner: NodeRunner | undefined;
   const letGo = async (): Promise<void> => {
     health.close();
+    vault.close();
     await runner?.detach();
     await consul.close();
   };
   try {
     await Promise.all([
       health.start(probePatienceMs),
-      consul.start(machine.resources.address, (attributes) => health.noteConsul(attributes)),
+      consul.start(machine.resources.address, (attributes) => health.note("consul", attributes)),
+      vault.start((attributes) => health.note("vault", attributes)),
     ]);
     controlPlane = await openControlPlane(context);
     runner = createNodeRunner({

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import type { RequestOptions } from "node:https";
 import { type ConsulConfig, consulAddress } from "../../config/consul-settings.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Indexed } from "../../ports/workloads.ts";
-import { builtin } from "../../util/builtin.ts";
+import { exchange } from "../http-exchange.ts";
 
 export interface ConsulRequest {
   /** What it is for, to follow "cannot" in an error. */
@@ -15,6 +14,8 @@ export interface ConsulRequest {
   readonly token?: string | undefined;
   /** For a blocking query: it waits up to `waitMs` for the index to pass `afterIndex`. */
   readonly blocking?: { readonly afterIndex: number; readonly waitMs: number };
+  /** A 404 is then an answer with no value. */
+  readonly mayBeAbsent?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -29,7 +30,6 @@ export class ConsulError extends Error {
   }
 }
 
-const LARGEST_REPLY = 64 * 2 ** 20;
 const SHOWN_OF_REFUSAL = 300;
 
 /** Speaks to a Consul agent. Files are read for each request, so that a token or a certificate can be renewed. */
@@ -54,12 +54,14 @@ export class ConsulClient {
       throw new ConsulError(`${failed} does not answer (${messageOf(error)})`, undefined, { cause: error });
     }
     const { statusCode: status, headers } = reply;
+    const index = Number(headers["x-consul-index"] ?? 0);
+    if (status === 404 && request.mayBeAbsent) return { value: undefined as Reply, index };
     if (status !== 200) {
       const advice = status === 403 ? ". Check consul.token, and what its policy allows" : "";
       throw new ConsulError(`${failed} answered ${status}: ${text.trim().slice(0, SHOWN_OF_REFUSAL)}${advice}`, status);
     }
     try {
-      return { value: text === "" ? undefined : JSON.parse(text), index: Number(headers["x-consul-index"] ?? 0) };
+      return { value: text === "" ? undefined : JSON.parse(text), index };
     } catch (error) {
       throw new ConsulError(`${failed} answered with something other than JSON`, status, { cause: error });
     }
@@ -67,47 +69,18 @@ export class ConsulClient {
 
   #exchange(method: string, path: string, request: ConsulRequest): Promise<[IncomingMessage, string]> {
     const { query, body, blocking, signal } = request;
-    const { ssl, auth, tokenFile, timeoutMs } = this.#config;
+    const { ssl, verifySsl, auth, tokenFile, timeoutMs } = this.#config;
     const token = request.token || this.#config.token || (tokenFile && readFileSync(tokenFile, "utf8").trim());
     const waiting = blocking && { index: `${blocking.afterIndex}`, wait: `${blocking.waitMs}ms` };
     const given = Object.entries({ ...query, ...waiting }).filter((pair): pair is [string, string] => !!pair[1]);
     // Consul adds up to a sixteenth to a wait.
     const limitMs = timeoutMs + (blocking?.waitMs ?? 0) * (17 / 16);
-    return new Promise((resolve, reject) => {
-      const outgoing = builtin(ssl ? "node:https" : "node:http").request({
-        ...this.#endpoint(),
-        ...{ method, signal, agent: false },
-        auth: auth && (auth.includes(":") ? auth : `${auth}:`),
-        path: `/v1/${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`,
-        headers: token ? { "X-Consul-Token": token } : {},
-      });
-      const fail = (error: Error): void => {
-        reject(error);
-        outgoing.destroy();
-      };
-      const timer = setTimeout(() => fail(new Error(`no whole reply in ${limitMs / 1000}s`)), limitMs);
-      outgoing.on("close", () => clearTimeout(timer)).on("error", fail);
-      outgoing.on("response", (reply) => {
-        let text = "";
-        reply.setEncoding("utf8").on("data", (chunk: string) => {
-          text += chunk;
-          if (text.length > LARGEST_REPLY) fail(new Error(`its reply is over ${LARGEST_REPLY / 2 ** 20} MiB`));
-        });
-        reply.on("error", fail).on("end", () => resolve([reply, text]));
-      });
-      outgoing.end(body && JSON.stringify(body));
+    return exchange({
+      ...{ method, body, signal, limitMs, address: this.address },
+      tls: ssl ? { ...this.#config, verify: verifySsl } : undefined,
+      auth: auth && (auth.includes(":") ? auth : `${auth}:`),
+      path: `/v1/${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`,
+      headers: token ? { "X-Consul-Token": token } : {},
     });
-  }
-
-  #endpoint(): RequestOptions {
-    const { ssl, verifySsl, caFile, certFile, keyFile, tlsServerName } = this.#config;
-    const read = (path: string | undefined): Buffer | undefined => (path ? readFileSync(path) : undefined);
-    const tls = ssl && {
-      ...{ ca: read(caFile), cert: read(certFile), key: read(keyFile) },
-      ...{ rejectUnauthorized: verifySsl, servername: tlsServerName },
-    };
-    if (this.address.startsWith("unix://")) return { ...tls, socketPath: this.address.slice("unix://".length) };
-    const { hostname, port } = new URL(`${ssl ? "https" : "http"}://${this.address}`);
-    return { ...tls, host: hostname.replace(/^\[|\]$/g, ""), port: port || undefined };
   }
 }

@@ -42,7 +42,9 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
   // What runs keeps its network, though the next could not be made.
   if (missing) return { filter: "constraint", ...missing, isTemporary: true };
   const provider = allServices(group)[0]?.Provider;
-  const lack = provider && node.providerProblem?.(provider);
+  const lack =
+    (provider && node.providerProblem?.(provider)) ||
+    (group.Tasks.some(({ Vault }) => Vault) && node.providerProblem?.("vault"));
   // Nomad's CLI shows only the constraint.
   if (lack) return { filter: "constraint", constraint: lack, reason: lack, isTemporary: true };
   const partitions = [group, ...group.Tasks]
