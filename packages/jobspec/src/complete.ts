@@ -4,6 +4,7 @@ import type { Job } from "./job.ts";
 import { readApiJob } from "./parse/json.ts";
 import { withPlaces } from "./problems.ts";
 import type { Fields } from "./schema/fields.ts";
+import { completeTaskData } from "./task-data.ts";
 
 /**
  * Fills in defaults and hands policies down from job to group to task, as Nomad's servers do. It takes a parsed job
@@ -102,6 +103,7 @@ function completeTask(task: Fields, group: Fields): Fields {
     template.ChangeSignal = `${template.ChangeSignal}`.toUpperCase();
     return template;
   });
+  completeTaskData(task);
   completePlacement(task);
   dropEmpty(task, ["Env", "Templates"]);
   return task;

@@ -1,4 +1,6 @@
 // Shared by the cgwarden packages only. Nothing here is covered by the compatibility promise.
+
+export { type ArtifactSource, type Checksum, readArtifactSource, readChecksum } from "./artifact-source.ts";
 export { findUnknownFields } from "./check/unknown-fields.ts";
 export { BOOKKEEPING } from "./defaults.ts";
 export { parseCapability } from "./driver/capabilities.ts";
@@ -7,3 +9,11 @@ export { isSupportedDriver, readCapabilities, readSettings } from "./driver/read
 export type { Settings } from "./driver/settings.ts";
 export { describeConstraint, resolveTarget } from "./runtime/constraint.ts";
 export { allServices, consulOf, type Service, type ServiceCheck, servicesOf } from "./service.ts";
+export {
+  type Artifact,
+  artifactsOf,
+  type VolumeMount,
+  type VolumeRequest,
+  volumeMountsOf,
+  volumesOf,
+} from "./task-data.ts";

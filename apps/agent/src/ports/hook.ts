@@ -47,6 +47,8 @@ export interface Hook {
   prekill?(signal: AbortSignal): Promise<void>;
   /** Once no process is left. In reverse order, and repeated until it works. `prestart` may never have run. */
   stop?(): Promise<void>;
+  /** The agent is exiting: a task's hook ends what it keeps up between runs, and undoes nothing. */
+  detach?(): void;
 }
 
 /** For the driver and for later hooks. Never stored, as it may hold secrets. */
@@ -69,6 +71,10 @@ export interface AddedMount {
   /** As the task sees it. */
   readonly target: string;
   readonly readOnly: boolean;
+  /** For a container. Absent, no later mount passes either way. */
+  readonly propagation?: "host-to-task" | "bidirectional" | undefined;
+  /** For a container: `z`, `Z`, or empty for none. Absent for the plugin's. */
+  readonly selinuxLabel?: string | undefined;
 }
 
 /** The network namespace that an allocation's tasks join. */

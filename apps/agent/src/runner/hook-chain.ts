@@ -121,6 +121,11 @@ export class HookChain<Scope extends AllocationScope> {
     this.#watches = undefined;
   }
 
+  detach(): void {
+    this.endWatches();
+    for (const hook of this.#hooks.values()) hook.detach?.();
+  }
+
   /** One round at a time, so that the last one sees the last change. */
   update(): void {
     if (!this.#isRunning || !(this.has("update") || this.#newlyWanted.length > 0)) return;

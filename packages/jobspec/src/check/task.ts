@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { quote, suggest } from "@cgwarden/hcl/internal";
 import { checkDriverConfig, isSupportedDriver } from "../driver/read.ts";
 import type { JobType, Resources, StringMap, Task, TaskGroup, Template } from "../job.ts";
+import { checkArtifacts } from "./artifacts.ts";
 import { checkPlacement } from "./placement.ts";
 import { formatDuration, type Reporter } from "./reporter.ts";
 
@@ -39,6 +40,7 @@ export function checkTask(task: Task, group: TaskGroup, jobType: JobType, report
 
   for (const template of task.Templates ?? []) checkTemplate(template, reporter);
   reporter.distinct(task.Templates ?? [], "DestPath", "template destination");
+  checkArtifacts(task, reporter);
 }
 
 function nameProblem(name: string): string | undefined {

@@ -6,8 +6,10 @@ import { Problems, placeOf } from "../problems.ts";
 import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
 import { allServices, consulOf } from "../service.ts";
+import { refuseArtifacts } from "./artifacts.ts";
 import { Reporter } from "./reporter.ts";
 import { checkSecrets, checkVault } from "./secrets.ts";
+import { refuseVolumes } from "./volumes.ts";
 
 /** What the caller can run. */
 export interface JobFeatures {
@@ -97,9 +99,7 @@ function checkGroup(group: TaskGroup, reporter: Reporter, features: JobFeatures)
   if (group.MaxRunDuration && !features.blocks.includes("group.max_run_duration"))
     refuse(group, "MaxRunDuration", '"max_run_duration"', reporter);
   refuseBlocks({ volumes: Object.values(group.Volumes ?? {}) }, { volumes: "group.volume" }, reporter, features);
-  for (const volume of features.blocks.includes("group.volume") ? Object.values(group.Volumes ?? {}) : []) {
-    if (volume.Type === "csi") refuse(volume, "Type", "a CSI volume", reporter, ' Use type = "host".');
-  }
+  if (features.blocks.includes("group.volume")) refuseVolumes(group, reporter);
   // Servers may give every group a consul block that asks for nothing.
   const { Consul } = group;
   if (Consul && (Consul.Namespace || Consul.Partition || placeOf(Consul)))
@@ -172,6 +172,7 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
     refuseBlocks(task, { Identity: "task.identity" }, reporter, features);
   if (features.blocks.includes("task.vault")) checkVault(task, reporter);
   if (features.blocks.includes("task.secret")) checkSecrets(task, reporter);
+  if (features.blocks.includes("task.artifact")) refuseArtifacts(task, reporter);
   if (task.Kind) refuse(task, "Kind", `the task kind ${quote(task.Kind)}`, reporter);
 
   refuseBlocks(Resources, { Devices: "resources.device" }, reporter, features);

@@ -9,6 +9,7 @@ import { checkMigrate, checkReschedule, checkRestart, checkUpdate } from "./poli
 import { Reporter } from "./reporter.ts";
 import { checkServices } from "./services.ts";
 import { checkEnvironment, checkTask } from "./task.ts";
+import { checkVolumes } from "./volumes.ts";
 
 /** Tasks in one job, counting each group `count` times. */
 const MAX_TASKS = 10_000;
@@ -95,6 +96,7 @@ function checkGroup(group: TaskGroup, jobType: JobType, reporter: Reporter): voi
   checkEnvironment(group.Meta, "meta", reporter);
   checkPolicies(group, jobType, reporter);
   checkPorts(group, reporter);
+  checkVolumes(group, jobType, reporter);
   checkServices(group, reporter);
 
   // Nomad's servers add a gateway's task.

@@ -1,7 +1,5 @@
-import { join, relative, resolve } from "node:path";
 import { interpolate, parseEnvFile, renderTemplate, type Template } from "@cgwarden/jobspec";
-import { UserError } from "../../model/errors.ts";
-import { folderName } from "../../model/task-names.ts";
+import { confine } from "../../allocdir/task-path.ts";
 import type { AllocationFolders, TaskFile } from "../../ports/folders.ts";
 import type { Additions, Hook, TaskScope } from "../../ports/hook.ts";
 
@@ -27,22 +25,9 @@ function render(scope: TaskScope, earlier: Additions): { files: TaskFile[]; env:
   const files = (scope.task.Templates ?? []).map((template) => {
     const content = renderTemplate(template, inside);
     if (template.Envvars) for (const [name, value] of Object.entries(parseEnvFile(content))) env.set(name, value);
-    return fileFor(template, content, confine(interpolate(template.DestPath, onHost), scope));
+    return fileFor(template, content, confine(interpolate(template.DestPath, onHost), scope, "template destination"));
   });
   return { files, env };
-}
-
-/** As in Nomad, a destination is relative to the task's folder, also when absolute but outside the allocation's. */
-function confine(destination: string, { directory, task, folder }: TaskScope): string {
-  const isHostPath = destination.startsWith(`${directory}/`);
-  const onHost = isHostPath ? resolve(destination) : join(directory, folderName(task.Name), destination);
-  const path = relative(directory, onHost);
-  if (path === "" || path === ".." || path.startsWith("../")) {
-    throw new UserError(`template destination ${JSON.stringify(destination)} escapes the allocation's folder`);
-  }
-  // In a root of its own, a task's `alloc` is the shared folder.
-  const own = `${folderName(task.Name)}/`;
-  return folder.isolated && !folder.anyUser && path.startsWith(`${own}alloc/`) ? path.slice(own.length) : path;
 }
 
 function fileFor({ Perms, Uid, Gid }: Template, content: string, path: string): TaskFile {

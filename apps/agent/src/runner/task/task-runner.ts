@@ -179,7 +179,7 @@ export class TaskRunner implements LiveTask {
     this.#interrupt.open();
     this.#stopper.hurry();
     this.#starting?.abort();
-    this.#launcher.hooks.endWatches();
+    this.#launcher.hooks.detach();
     this.confinement.release();
   }
 
