@@ -12,6 +12,7 @@ import { addNodeCommand } from "./commands/node.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addServiceCommand } from "./commands/service.ts";
 import { addTopCommand } from "./commands/top.ts";
+import { addVarCommand } from "./commands/var.ts";
 import { withExamples } from "./shared/options.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
@@ -32,6 +33,7 @@ export function buildProgram(): Command {
   addAllocCommand(program);
   addNodeCommand(program);
   addServiceCommand(program);
+  addVarCommand(program);
   addTopCommand(program);
   addCompletionCommand(program);
   return withExamples(program, "sudo cgwarden run job.nomad.hcl", "sudo cgwarden agent --dev", "cgwarden doctor");

@@ -26,3 +26,8 @@ export function identitiesOf(task: Task): WorkloadIdentity[] {
     Name: one.Name || DEFAULT_IDENTITY,
   }));
 }
+
+/** Whether the task would see it. Servers give every task an identity, and most are only used on its behalf. */
+export function isNoticed({ Env, File, TTL, ChangeMode }: WorkloadIdentity): boolean {
+  return Boolean(Env || File || (TTL && ChangeMode && ChangeMode !== "noop"));
+}

@@ -9,6 +9,8 @@ interface Options {
   readonly env?: Record<string, string>;
   /** It is told of no server, so `config` must name a Consul. */
   readonly usesDiscovery?: boolean;
+  /** It joins no server, and places its own work. */
+  readonly isAlone?: boolean;
   /** Only in a guest. */
   readonly cgroups?: boolean;
 }
@@ -30,7 +32,7 @@ export class ClientNode {
   }
 
   async start(): Promise<Running> {
-    const { config = "", env, cgroups, usesDiscovery } = this.#options;
+    const { config = "", env, cgroups, usesDiscovery, isAlone } = this.#options;
     const port = new URL(this.http || `http://127.0.0.1:${(await freePorts(1))[0]}`).port;
     this.http = `http://127.0.0.1:${port}`;
     const path = join(this.folder, "client.hcl");
@@ -41,11 +43,12 @@ export class ClientNode {
        ports { http = ${port} }
        client {
          enabled           = true
-         servers           = ${JSON.stringify(usesDiscovery ? [] : [this.#servers.all[0]?.rpc])}
+         servers           = ${JSON.stringify(usesDiscovery || isAlone ? [] : [this.#servers.all[0]?.rpc])}
          network_interface = "lo"
          cpu_total_compute = 40000
        }
        plugin "raw_exec" { config { enabled = true } }
+       ${isAlone ? "server { enabled = true }" : ""}
        ${config}`,
     );
     this.process = start([cli, "agent", "--config", path, ...(cgroups ? [] : ["--no-cgroups"])], { env });

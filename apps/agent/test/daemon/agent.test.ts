@@ -115,7 +115,7 @@ test("an agent whose port is taken lets go of its folder", async () => {
 });
 
 // Never regenerate a fixture: a new format adds a file beside them.
-test.each([1, 2])("a data folder written in format %i opens, with its jobs, history and events", async (format) => {
+test.each([1, 2])("a data folder written in format %i opens, with its history, and takes variables", async (format) => {
   const dataDir = folder();
   mkdirSync(join(dataDir, "client"));
   const fixture = readFileSync(join(import.meta.dirname, `format-${format}.mdb.gz`));
@@ -137,6 +137,8 @@ test.each([1, 2])("a data folder written in format %i opens, with its jobs, hist
   expect(report.TaskStates.t.Events.find(({ Type }) => Type === "Terminated").Details.exit_code).toBe("42");
   const web = async () => (await call("job/web/allocations"))[0].TaskStates.t;
   await expect.poll(web, patiently).toMatchObject({ State: "running", Restarts: 1 });
+  await call("var/nomad/jobs/web", "PUT", { Items: { user: "ann" } });
+  expect((await call("var/nomad/jobs/web")).Items).toEqual({ user: "ann" });
 });
 
 test("a task is not started twice after the keeper's folder was removed while no agent ran", async () => {

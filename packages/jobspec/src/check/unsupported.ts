@@ -7,6 +7,7 @@ import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
 import { allServices, consulOf } from "../service.ts";
 import { refuseArtifacts } from "./artifacts.ts";
+import { checkIdentities } from "./identities.ts";
 import { Reporter } from "./reporter.ts";
 import { checkSecrets, checkVault } from "./secrets.ts";
 import { refuseVolumes } from "./volumes.ts";
@@ -170,6 +171,7 @@ function checkTask(task: Task, reporter: Reporter, features: JobFeatures): void 
   const { Identity } = task as object as Fields;
   if (isFields(Identity) && (Identity.Env || Identity.File))
     refuseBlocks(task, { Identity: "task.identity" }, reporter, features);
+  if (features.blocks.includes("task.identity")) checkIdentities(task, reporter);
   if (features.blocks.includes("task.vault")) checkVault(task, reporter);
   if (features.blocks.includes("task.secret")) checkSecrets(task, reporter);
   if (features.blocks.includes("task.artifact")) refuseArtifacts(task, reporter);

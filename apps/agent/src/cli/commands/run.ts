@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { RunOptions } from "../run/run-job.ts";
-import { withCgroupOptions, withExamples, withVariableOptions } from "../shared/options.ts";
+import { collect, withCgroupOptions, withExamples, withVariableOptions } from "../shared/options.ts";
 
 export function addRunCommand(program: Command): void {
   const command = program
@@ -12,6 +12,11 @@ export function addRunCommand(program: Command): void {
     )
     .argument("<file>", "a job in HCL or JSON, or - for standard input");
   withCgroupOptions(withVariableOptions(command))
+    .option(
+      "--nomad-var <path:key=value>",
+      "set an item of a Nomad variable, from a file with key=@file; may be repeated",
+      collect,
+    )
     .option("--json", "print events, output and the summary as one JSON object a line")
     .action(async (file: string, options: RunOptions) => {
       const { runJob } = await import("../run/run-job.ts");

@@ -66,7 +66,7 @@ export class ApiClient {
     const challenge = this.#token ? undefined : builtin("node:crypto").randomUUID();
     const headers = challenge ? { [CHALLENGE_HEADER]: challenge } : this.headers;
     const response = await this.#send(method, this.url(path, parameters), headers, body && JSON.stringify(body));
-    if (response.statusCode === 200) return response;
+    if (response.statusCode === 200 || response.statusCode === 204) return response;
     const token = challenge && response.statusCode === 403 ? findToken(response, challenge) : undefined;
     const failure = await this.refusal(response);
     if (!token) throw failure;

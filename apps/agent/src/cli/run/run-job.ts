@@ -19,6 +19,7 @@ import { summarize } from "./summary.ts";
 
 export interface RunOptions extends VariableOptions, CgroupOptions {
   readonly json?: boolean;
+  readonly nomadVar?: readonly string[];
 }
 
 /** `cgwarden run`. Returns the exit status. */
@@ -46,8 +47,10 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
     };
     host.onOutput(({ id }, stream, bytes) => onOutput(id, stream, bytes));
     const parts = { enforcement, host, directory: folder.path, warn: printer.warning, onOutput };
-    const { scheduler, runner, close } = await startForegroundNode(job, parts);
+    const { scheduler, runner, variables, close } = await startForegroundNode(job, parts);
     closeNode = close;
+    if (options.nomadVar)
+      await (await import("./variables.ts")).setVariables(variables, job.Namespace, options.nomadVar);
     printActivity(runner, output, printer);
     const outcome = await followJob(job, scheduler, runner, printer);
     printer.summary(job.ID, outcome, await summarize(runner.list()));

@@ -66,7 +66,7 @@ export function serverView(ask: Ask, AuthToken: string): TokenView {
   };
 }
 
-/** For a token that a task has sent. A node's secret is none, even where ACLs are off. */
+/** For a token that a task has sent. As in Nomad, it must be an ACL token or an identity. */
 export async function checkedServerView(ask: Ask, AuthToken: string, signal: AbortSignal): Promise<TokenView> {
   type WhoAmI = Sent<{ Identity: Sent<{ ACLToken: object; Claims: object }> }>;
   const { Identity } = await ask<WhoAmI>("ACL.WhoAmI", { AuthToken, AllowStale: true }, signal).catch(withStatus);
