@@ -2,7 +2,7 @@
 export { diagnose, quote, suggest } from "./diagnostics.ts";
 export { parseDuration } from "./duration.ts";
 export { charge, objectValue } from "./eval/api.ts";
-export { regexMatches, regexProblem } from "./regex.ts";
+export { compileRegex, regexMatches, regexProblem } from "./regex.ts";
 export { regexWeight } from "./regex-weight.ts";
 export { readLimited } from "./source.ts";
 export { isJson } from "./syntax/json.ts";

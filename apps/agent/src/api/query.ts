@@ -27,6 +27,11 @@ export class Query {
     return this.#values.has(name);
   }
 
+  /** Of a parameter that may be repeated. */
+  all(name: string): string[] {
+    return this.#values.getAll(name);
+  }
+
   /** A flag with no value is set. */
   flag(name: string, fallback: boolean = false): boolean {
     const value = this.#values.get(name);

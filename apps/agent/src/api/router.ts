@@ -1,5 +1,6 @@
 import { parse } from "regexparam";
 import { AccessError } from "../model/access-error.ts";
+import type { Row } from "./on-demand.ts";
 import { Query } from "./query.ts";
 import type { Route } from "./route.ts";
 import { agentRoutes } from "./routes/agent.ts";
@@ -13,6 +14,7 @@ import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { fileRoutes } from "./tables/files.ts";
 import { variableRoutes } from "./tables/variables.ts";
+import { watchingRoutes } from "./tables/watching.ts";
 
 export interface Match {
   readonly route: Route;
@@ -37,7 +39,8 @@ const TABLE = [
   [snapshotRoute],
   nodeRoutes,
   agentRoutes,
-].flatMap((routes) => routes.map((route) => ({ route, pattern: patternOf(route.path) })));
+  watchingRoutes,
+].flatMap((routes) => routes.map((route: Row) => ({ route, pattern: patternOf(route.path) })));
 
 /** As in Nomad, a job's ID and a variable's path may hold slashes, and a route is known by its ending. */
 function patternOf(path: string): RegExp {
@@ -57,10 +60,10 @@ export function matchRoute(method: string, url: string): Match {
     };
     return { route: { method: "GET", path, handle }, id: "", innerId: "", query };
   };
-  const candidates = TABLE.filter(({ pattern }) => pattern.test(path));
+  const candidates = TABLE.filter(({ route, pattern }) => pattern.test(path) && (route.when?.(query) ?? true));
   const found = candidates.find(({ route }) => route.method === (method === "POST" ? "PUT" : method));
   if (!found) {
-    const methods = candidates.map(({ route }) => route.method).join(" or ");
+    const methods = [...new Set(candidates.map(({ route }) => route.method))].join(" or ");
     if (methods) return refuse(405, `${path} takes ${methods}, not ${method}`);
     return refuse(path.startsWith("/v1/") ? 501 : 404, `cgwarden does not support ${method} ${path}`);
   }

@@ -13,6 +13,7 @@ import { addRunCommand } from "./commands/run.ts";
 import { addServiceCommand } from "./commands/service.ts";
 import { addTopCommand } from "./commands/top.ts";
 import { addVarCommand } from "./commands/var.ts";
+import { addWatchCommands } from "./commands/watch.ts";
 import { withExamples } from "./shared/options.ts";
 
 /** Each command's file declares its flags and imports the work lazily, so a command loads only what it uses. */
@@ -35,6 +36,7 @@ export function buildProgram(): Command {
   addServiceCommand(program);
   addVarCommand(program);
   addTopCommand(program);
+  addWatchCommands(program);
   addCompletionCommand(program);
   return withExamples(program, "sudo cgwarden run job.nomad.hcl", "sudo cgwarden agent --dev", "cgwarden doctor");
 }

@@ -142,7 +142,7 @@ test("the routes list, filter, choose, block and delete, and the proxies' token 
   const filtered = (filter) => agent.json(`GET service/a?${new URLSearchParams({ filter })}`);
   const [first, ...others] = await filtered('Tags contains "n0" and JobID == "web"');
   expect([first.Tags, others, await filtered('"x" not in Tags')]).toEqual([["n0", "x"], [], []]);
-  await expect(filtered("Port > 1")).rejects.toThrow(/400 .* does not support the filter/);
+  await expect(filtered("Port > 1")).rejects.toThrow(/400 .* cannot compare by size/);
   expect(await agent.json("GET service/a?choose=1|key")).toHaveLength(1);
   expect(await agent.json(`GET allocation/${first.AllocID}/services`)).toEqual([first]);
 

@@ -4,6 +4,7 @@ import { isTerminal } from "../../model/allocation.ts";
 import { taskReports } from "../../wire/task-report.ts";
 import type { ApiContext } from "../route.ts";
 import type { Family, Labels } from "./family.ts";
+import { jobMetrics } from "./job-metrics.ts";
 import { nodeMetrics } from "./node-metrics.ts";
 import { taskMetrics } from "./task-metrics.ts";
 
@@ -15,7 +16,7 @@ export async function collectMetrics(agent: ApiContext): Promise<Family[]> {
   const live = all.filter(({ state }) => !isTerminal(state.ClientStatus));
   const [host, usages] = await Promise.all([agent.host.read(), agent.usage.readAll(live)]);
   const reports = all.flatMap((running) => taskReports(running, usages.get(running) ?? {}, agent.ooms));
-  const families = [...nodeMetrics(agent, host), ...taskMetrics(reports, agent.node.Name, agent.mhzPerCore)];
+  const families = [...nodeMetrics(agent, host), ...jobMetrics(agent), ...taskMetrics(reports, agent)];
   return families.filter((family) => family.samples.length > 0);
 }
 

@@ -1,7 +1,9 @@
 import type { Stall } from "@cgwarden/core";
 import { totalIo } from "../../access/usage-meter.ts";
+import { wallTime } from "../../util/steady-clock.ts";
 import { scaled } from "../../wire/allocation-stats.ts";
 import type { TaskReport } from "../../wire/task-report.ts";
+import type { ApiContext } from "../route.ts";
 import { type Definition, type Family, measure, type Subject } from "./family.ts";
 
 const HISTORY: readonly Definition<TaskReport>[] = [
@@ -53,14 +55,25 @@ const PRESSURE: readonly Definition<Stall>[] = [
   ["stalled_seconds_total", "counter", "Time that some or all processes waited.", (stall) => stall.totalMicros / 1e6],
 ];
 
-export function taskMetrics(reports: readonly TaskReport[], host: string, mhzPerCore: number): Family[] {
+export function taskMetrics(reports: readonly TaskReport[], { node, state, mhzPerCore }: ApiContext): Family[] {
+  const host = node.Name;
   const tasks = reports.map((facts) => {
     const { allocationId: alloc_id, job, namespace, task, group: task_group } = facts;
     return { labels: { alloc_id, host, job, namespace, task, task_group }, facts };
   });
   const live = tasks.filter(({ facts }) => facts.state === "running");
+  const created: Definition<TaskReport> = [
+    "created_timestamp_seconds",
+    "gauge",
+    "When the task's allocation was placed.",
+    ({ allocationId }) => {
+      const allocation = state.allocation(allocationId);
+      return allocation && Math.floor(wallTime(allocation.createdAtMs) / 1000);
+    },
+  ];
   return [
     ...measure("nomad.client.allocs", HISTORY, tasks),
+    ...measure("cgwarden.task", [created], tasks),
     ...measure("nomad.client.allocs.memory", MEMORY, live),
     ...measure("nomad.client.allocs.cpu", cpu(mhzPerCore), live),
     ...measure("cgwarden.task", OURS, live),

@@ -1,5 +1,6 @@
 import { AccessError } from "../../model/access-error.ts";
 import { VERSION } from "../../util/version.ts";
+import { joinHostPort } from "../../wire/data-address.ts";
 import { type ApiContext, type Call, type Route, Streamed } from "../route.ts";
 
 export const agentRoutes: readonly Route[] = [
@@ -20,7 +21,7 @@ function health(agent: ApiContext): object {
 }
 
 function endpointOf({ listening }: ApiContext): string {
-  return `${listening.address}:${listening.port}`;
+  return joinHostPort(listening.address, listening.port);
 }
 
 /** Settings are named one by one, so that no secret among them is ever sent. */

@@ -1,17 +1,20 @@
 import { allocationStub, wireAllocation } from "../../wire/allocation.ts";
 import type { Route } from "../route.ts";
 import { written } from "./job-writes.ts";
+import { list } from "./list.ts";
 import { found, schedulerOf } from "./lookup.ts";
-import { select } from "./select.ts";
 
 export const allocationRoutes: readonly Route[] = [
   {
     method: "GET",
     path: "allocations",
     watches: "allocations",
-    handle(call) {
+    filters: true,
+    async handle(call) {
+      const { state, node } = call.agent;
       const parts = { resources: call.query.flag("resources"), taskStates: call.query.flag("task_states", true) };
-      return select(call, call.agent.state.allocations()).map((one) => allocationStub(one, call.agent.node, parts));
+      const page = await list(call, state.allocations(), { whole: (one) => wireAllocation(one, node) });
+      return page.map((one) => allocationStub(one, node, parts));
     },
   },
   {

@@ -4,11 +4,11 @@ import { allocationStub } from "../../wire/allocation.ts";
 import { jobStub, scaleStatus, wireSummary } from "../../wire/job.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
+import { list } from "./list.ts";
 import { findJob, found, jobRef } from "./lookup.ts";
-import { select } from "./select.ts";
 
 export const jobReadRoutes: readonly Route[] = [
-  { method: "GET", path: "jobs", watches: "jobs", handle: listJobs },
+  { method: "GET", path: "jobs", watches: "jobs", filters: true, handle: listJobs },
   { method: "GET", path: "job/:id", watches: "jobs", handle: findJob },
   {
     method: "GET",
@@ -53,9 +53,9 @@ export const jobReadRoutes: readonly Route[] = [
   },
 ];
 
-function listJobs(call: Call): object[] {
+async function listJobs(call: Call): Promise<object[]> {
   const { state } = call.agent;
-  return select(call, state.jobs(), "id").map((job) =>
+  return (await list(call, state.jobs(), { order: "id" })).map((job) =>
     jobStub(job, state.summary({ Namespace: job.Namespace, JobID: job.ID })),
   );
 }

@@ -20,11 +20,11 @@ export function list<T extends Listed>(call: Request, all: readonly T[], listing
 }
 
 /** The same, for items that are known by another field, such as a name or a path. */
-export async function listBy<T>(
+export async function listBy<T extends object>(
   call: Request,
   all: readonly T[],
   identify: (item: T) => Listed,
-  { order = "age" }: Listing<T> = {},
+  { order = "age", whole = (item) => item }: Listing<T> = {},
 ): Promise<T[]> {
   const { query } = call;
   const namespace = query.text("namespace", "default");
@@ -40,11 +40,16 @@ export async function listBy<T>(
   };
   const isAsked = ({ ID, Namespace = namespace }: Listed): boolean =>
     ID.startsWith(prefix) && (namespace === "*" || Namespace === namespace);
-  const rest = all
+  let rest = all
     .filter((item) => isAsked(identify(item)))
     .map((item) => ({ item, key: keyOf(identify(item)) }))
     .filter(({ key }) => !token || compare(key, token) >= 0)
     .sort((one, other) => compare(one.key, other.key));
+  const filter = query.text("filter");
+  if (filter) {
+    const { sift } = await import("../filter/sift.ts");
+    rest = await sift(rest, filter, { recordOf: ({ item }) => whole(item), most: perPage + 1, signal: call.signal });
+  }
   const next = rest[perPage];
   if (next) call.setHeader("X-Nomad-NextToken", next.key);
   return rest.slice(0, perPage).map(({ item }) => item);

@@ -2,15 +2,20 @@ import { readDisk } from "../../access/host-stats.ts";
 import { wireAllocation } from "../../wire/allocation.ts";
 import { nodeStub, wireNode } from "../../wire/node.ts";
 import type { Call, Route } from "../route.ts";
+import { list } from "./list.ts";
 import { found } from "./lookup.ts";
-import { select } from "./select.ts";
 
 export const nodeRoutes: readonly Route[] = [
   {
     method: "GET",
     path: "nodes",
     watches: "anything",
-    handle: (call) => select(call, [call.agent.node]).map(() => nodeStub(call.agent)),
+    filters: true,
+    async handle(call) {
+      const { agent } = call;
+      const volume = call.query.text("filter") && (await readDisk(agent.dataDir)).Device;
+      return (await list(call, [agent.node], { whole: () => wireNode(agent, volume) })).map(() => nodeStub(agent));
+    },
   },
   {
     method: "GET",

@@ -3,17 +3,19 @@ import { allocationStub } from "../../wire/allocation.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
 import { found } from "./lookup.ts";
-import { select } from "./select.ts";
+import { list } from "./list.ts";
 
 export const progressRoutes: readonly Route[] = [
   {
     method: "GET",
     path: "evaluations",
     watches: "evaluations",
-    handle(call) {
+    filters: true,
+    async handle(call) {
       const [job, status] = [call.query.text("job"), call.query.text("status")];
       const wanted = (one: Evaluation): boolean => (!job || one.JobID === job) && (!status || one.Status === status);
-      return select(call, call.agent.state.evaluations().filter(wanted)).map(wireEvaluation);
+      const page = await list(call, call.agent.state.evaluations().filter(wanted), { whole: wireEvaluation });
+      return page.map(wireEvaluation);
     },
   },
   {
@@ -32,7 +34,8 @@ export const progressRoutes: readonly Route[] = [
     method: "GET",
     path: "deployments",
     watches: "deployments",
-    handle: (call) => select(call, call.agent.state.deployments()).map(wireDeployment),
+    filters: true,
+    handle: async (call) => (await list(call, call.agent.state.deployments(), { whole: wireDeployment })).map(wireDeployment),
   },
   {
     method: "GET",

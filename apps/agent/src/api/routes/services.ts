@@ -2,9 +2,8 @@ import { AccessError } from "../../model/access-error.ts";
 import { namesOf, type ServiceRegistration } from "../../model/service.ts";
 import { builtin } from "../../util/builtin.ts";
 import type { Call, Request, Route } from "../route.ts";
+import { list } from "./list.ts";
 import { catalogOf, findJob, found } from "./lookup.ts";
-import { select } from "./select.ts";
-import { parseServiceFilter } from "./service-filter.ts";
 
 export const serviceRoutes: readonly Route[] = [
   { method: "GET", path: "services", watches: "services", audience: "proxies", handle: listServices },
@@ -40,15 +39,14 @@ function listServices(call: Call): object[] {
   return namesOf(all.filter(({ Namespace }) => asked === "*" || asked === Namespace));
 }
 
-function readService(call: Call): ServiceRegistration[] {
+async function readService(call: Call): Promise<ServiceRegistration[]> {
   return pickInstances(call, catalogOf(call).list());
 }
 
 /** The instances that a read of one service asks for. */
-export function pickInstances(call: Request, registrations: readonly ServiceRegistration[]): ServiceRegistration[] {
-  const fits = parseServiceFilter(call.query.text("filter"));
-  const all = registrations.filter((one) => one.ServiceName === call.id && fits(one));
-  const instances = select(call, all, "id");
+export async function pickInstances(call: Request, registrations: readonly ServiceRegistration[]): Promise<ServiceRegistration[]> {
+  const all = registrations.filter((one) => one.ServiceName === call.id);
+  const instances = await list(call, all, { order: "id" });
   const choice = call.query.text("choose");
   return choice ? choose(instances, choice) : instances;
 }

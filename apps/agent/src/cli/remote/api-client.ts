@@ -8,7 +8,7 @@ import { printable } from "../shared/terminal.ts";
 import { findToken } from "./find-token.ts";
 import { type ConnectionOptions, resolveSettings, type Settings } from "./settings.ts";
 
-export type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
+export type Parameters = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
 /** `status` is the agent's answer, or absent when none came. */
 export class ApiFailure extends CommandFailure {
@@ -42,7 +42,7 @@ export class ApiClient {
     const { address, namespace } = this.#settings;
     const url = new URL(`${address.pathname.replace(/\/$/, "")}/v1/${path}`, address);
     for (const [name, value] of Object.entries({ namespace, ...parameters })) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      for (const each of [value ?? []].flat()) url.searchParams.append(name, String(each));
     }
     return url;
   }
