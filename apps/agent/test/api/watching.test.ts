@@ -36,7 +36,7 @@ function command(agent, ...words) {
 }
 
 function jobWith(ID, group = {}, fields = {}) {
-  const job = shellJob(ID, "sleep 100", fields);
+  const job = shellJob(ID, "exec sleep 100", fields);
   Object.assign(job.TaskGroups[0], group);
   return { Job: job };
 }
@@ -52,8 +52,9 @@ test("a job's life reaches each reader by its topics, keys and namespace", async
   await agent.json("PUT jobs", jobWith("web", WEB));
   await all.until("Deployment DeploymentStatusUpdate");
   await agent.json("DELETE job/web?purge=true");
+  const allocation = () => all.events.findLast(({ Topic }) => Topic === "Allocation")?.Payload.Allocation;
   await keyed.until("Service ServiceDeregistration");
-  await eventually(() => expect(all.events.at(-1).Payload.Allocation?.ClientStatus).toBe("complete"));
+  await eventually(() => expect(allocation()?.ClientStatus).toBe("complete"));
 
   expect(all.lines[0]).toBe("{}");
   expect(all.names()).toEqual(
@@ -61,15 +62,13 @@ test("a job's life reaches each reader by its topics, keys and namespace", async
   );
   const indexes = all.events.map(({ Index }) => Index);
   expect(indexes).toEqual(indexes.toSorted((a, b) => a - b));
-  expect(all.events.at(-1).Payload.Allocation).not.toHaveProperty("Job");
-  expect(keyed.names()).toEqual([
-    "Job JobRegistered",
-    "Service ServiceRegistration",
-    "Job DeploymentStatusUpdate",
-    "Job JobDeregistered",
-    "Service ServiceDeregistration",
-  ]);
-  expect(keyed.events[3]).toMatchObject({ Key: "web", Namespace: "default", Payload: { Deleted: true } });
+  expect(allocation()).not.toHaveProperty("Job");
+  await keyed.until("Job JobDeregistered");
+  const of = (topic) => keyed.events.filter(({ Topic }) => Topic === topic);
+  expect(of("Job").map(({ Type }) => Type)).toEqual(["JobRegistered", "DeploymentStatusUpdate", "JobDeregistered"]);
+  expect(of("Service").map(({ Type }) => Type)).toEqual(["ServiceRegistration", "ServiceDeregistration"]);
+  expect(keyed.events).toHaveLength(5);
+  expect(of("Job")[2]).toMatchObject({ Key: "web", Namespace: "default", Payload: { Deleted: true } });
   expect(elsewhere.names()).toEqual(["Node NodeRegistration"]);
 });
 
@@ -115,7 +114,10 @@ test("the proxies' token opens the Service topic alone, and an unknown topic is 
   await reader.until("Service ServiceRegistration");
   for (const query of ["", "topic=*", "topic=Service&topic=Job", "topic=*:Service"])
     expect((await agent.call(`GET event/stream?${query}`, undefined, { "X-Nomad-Token": token })).status).toBe(403);
-  expect(await agent.call("GET event/stream?topic=Jobs")).toMatchObject({ status: 400, text: expect.stringContaining("Ask for Job,") });
+  expect(await agent.call("GET event/stream?topic=Jobs")).toMatchObject({
+    status: 400,
+    text: expect.stringContaining("Ask for Job,"),
+  });
   expect((await agent.call("GET event/stream?index=-1")).status).toBe(400);
 });
 
@@ -126,7 +128,7 @@ test("a node of a cluster streams its own allocations, and leaves the rest to th
   const agent = await startTestAgent({ context });
   const reader = await follow(agent, "topic=Allocation");
   const latest = () => reader.events.at(-1)?.Payload.Allocation;
-  const ID = await placer.runScript("one", "sleep 100");
+  const ID = await placer.runScript("one", "exec sleep 100");
   await eventually(() => expect(latest()).toMatchObject({ ID, ClientStatus: "running" }));
   const seen = reader.events.length;
   await placer.runScript("two", "true", { Type: "batch" });

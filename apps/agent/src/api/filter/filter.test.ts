@@ -60,7 +60,9 @@ test.each([
   ["ID matches `(x{100}){100}`", "too costly"],
   [`${"all Tags as t { ".repeat(30)}t != z${" }".repeat(30)}`, "steps for one record"],
 ])("bad filter %# is refused with its cause", (filter, message) => {
-  expect(() => accepts(filter)).toThrow(expect.objectContaining({ status: 400, message: expect.stringContaining(message) }));
+  expect(() => accepts(filter)).toThrow(
+    expect.objectContaining({ status: 400, message: expect.stringContaining(message) }),
+  );
 });
 
 test("a filter that is costly over a long list lets other work run, and is then refused", async () => {

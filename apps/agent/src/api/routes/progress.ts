@@ -2,8 +2,8 @@ import type { Evaluation, PlacedAllocation } from "../../model/scheduler-records
 import { allocationStub } from "../../wire/allocation.ts";
 import { wireDeployment, wireEvaluation } from "../../wire/progress.ts";
 import type { Call, Route } from "../route.ts";
-import { found } from "./lookup.ts";
 import { list } from "./list.ts";
+import { found } from "./lookup.ts";
 
 export const progressRoutes: readonly Route[] = [
   {
@@ -35,7 +35,8 @@ export const progressRoutes: readonly Route[] = [
     path: "deployments",
     watches: "deployments",
     filters: true,
-    handle: async (call) => (await list(call, call.agent.state.deployments(), { whole: wireDeployment })).map(wireDeployment),
+    handle: async (call) =>
+      (await list(call, call.agent.state.deployments(), { whole: wireDeployment })).map(wireDeployment),
   },
   {
     method: "GET",

@@ -44,7 +44,10 @@ async function readService(call: Call): Promise<ServiceRegistration[]> {
 }
 
 /** The instances that a read of one service asks for. */
-export async function pickInstances(call: Request, registrations: readonly ServiceRegistration[]): Promise<ServiceRegistration[]> {
+export async function pickInstances(
+  call: Request,
+  registrations: readonly ServiceRegistration[],
+): Promise<ServiceRegistration[]> {
   const all = registrations.filter((one) => one.ServiceName === call.id);
   const instances = await list(call, all, { order: "id" });
   const choice = call.query.text("choose");

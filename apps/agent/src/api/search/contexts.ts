@@ -22,10 +22,7 @@ interface SearchContext {
   readonly names?: (call: Call, isAsked: (item: Findable) => boolean) => Promise<Named[]>;
 }
 
-function named<T extends Findable>(
-  all: (call: Call) => Listed<T>,
-  namesOf: (item: T) => Named[],
-): SearchContext {
+function named<T extends Findable>(all: (call: Call) => Listed<T>, namesOf: (item: T) => Named[]): SearchContext {
   return { all, names: async (call, isAsked) => (await all(call)).filter(isAsked).flatMap(namesOf) };
 }
 
