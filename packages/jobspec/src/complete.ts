@@ -68,6 +68,7 @@ function completeNetworks(object: Fields): void {
 function completeGroup(group: Fields, job: Fields, jobUpdate: Fields | null): Fields {
   const type = `${job.Type}`;
   group.Count ??= (group.Scaling as Fields | null)?.Min ?? 1;
+  if (group.Scaling) group.Scaling = layered({ Min: group.Count, Enabled: true, Type: "horizontal" }, group.Scaling);
   group.EphemeralDisk = layered(defaults.EPHEMERAL_DISK, group.EphemeralDisk);
   group.RestartPolicy = layered(defaults.restartPolicy(type), group.RestartPolicy);
   if (jobUpdate || group.Update) group.Update = layered(defaults.UPDATE, jobUpdate, group.Update);

@@ -13,6 +13,7 @@ import { serviceRoutes } from "./routes/services.ts";
 import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { fileRoutes } from "./tables/files.ts";
+import { operationRoutes } from "./tables/operations.ts";
 import { variableRoutes } from "./tables/variables.ts";
 import { watchingRoutes } from "./tables/watching.ts";
 
@@ -31,6 +32,7 @@ const TABLE = [
   jobWriteRoutes,
   jobReadRoutes,
   progressRoutes,
+  operationRoutes,
   allocationRoutes,
   serviceRoutes,
   variableRoutes,

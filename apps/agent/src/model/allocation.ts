@@ -11,7 +11,7 @@ export interface Allocation {
   readonly TaskGroup: string;
   readonly AllocatedResources: AllocatedResources;
   readonly DesiredStatus: "run" | "stop" | "evict";
-  readonly DesiredTransition?: { readonly NoShutdownDelay?: boolean | null } | null;
+  readonly DesiredTransition?: { readonly NoShutdownDelay?: boolean | null; readonly Migrate?: boolean | null } | null;
   /** When set, the runner judges the allocation's health by its group's `update` block. */
   readonly DeploymentID?: string;
   /** Outside a deployment, judge its health by the group's `migrate` block, as the servers need for a drain. */

@@ -22,9 +22,9 @@ export function nodeResolver(node: NodeIdentity): Resolver {
     ["node.pool", node.NodePool],
     ["node.class", node.NodeClass],
   ]);
-  for (const [name, value] of Object.entries(node.Meta)) variables.set(`meta.${name}`, value);
   return (name) => {
-    const attribute = name.startsWith("attr.") ? name.slice("attr.".length) : "";
-    return Object.hasOwn(node.Attributes, attribute) ? node.Attributes[attribute] : variables.get(name);
+    const values = name.startsWith("attr.") ? node.Attributes : name.startsWith("meta.") ? node.Meta : {};
+    const key = name.slice(name.indexOf(".") + 1);
+    return Object.hasOwn(values, key) ? values[key] : variables.get(name);
   };
 }

@@ -46,9 +46,12 @@ export interface JobSummary extends JobRef {
 export interface ScalingEvent {
   readonly group: string;
   readonly atMs: number;
-  readonly Count: number;
+  /** `null` where an autoscaler only reports. */
+  readonly Count: number | null;
   readonly PreviousCount: number;
   readonly Message: string;
+  readonly Error?: boolean;
+  readonly Meta?: Readonly<Record<string, unknown>> | null;
   readonly EvalID: string;
 }
 
@@ -62,6 +65,8 @@ export interface PlacedAllocation extends Omit<Allocation, "createdAtMs">, Stamp
   readonly reschedules: readonly Reschedule[];
   /** As last reported by the runner. `TaskStates` is empty until the first report. */
   readonly state: AllocationState;
+  /** An operator's verdict, which stands in `state` in place of the runner's. */
+  readonly manualHealth?: AllocationState["health"];
   readonly endedAtMs?: number;
   /** Its folder and logs are gone, and the runner no longer knows it. */
   readonly collected?: boolean;
@@ -110,7 +115,7 @@ export interface Deployment extends JobRef, Stamped {
   readonly JobVersion: number;
   readonly JobModifyIndex: number;
   readonly JobCreateIndex: number;
-  readonly Status: "running" | "successful" | "failed" | "cancelled";
+  readonly Status: "running" | "paused" | "successful" | "failed" | "cancelled";
   readonly StatusDescription: string;
   readonly TaskGroups: Readonly<Record<string, GroupDeployment>>;
 }
@@ -123,7 +128,21 @@ export interface GroupDeployment {
   readonly PlacedAllocs: number;
   readonly HealthyAllocs: number;
   readonly UnhealthyAllocs: number;
-  readonly requireProgressByMs?: number;
+  readonly AutoPromote?: boolean;
+  readonly DesiredCanaries?: number;
+  readonly PlacedCanaries?: readonly string[] | null;
+  readonly Promoted?: boolean;
+  /** The `JobModifyIndex` of the version that serves until the canaries are promoted. */
+  readonly priorVersion?: number;
+  readonly requireProgressByMs?: number | undefined;
+}
+
+export function isActive({ Status }: Pick<Deployment, "Status">): boolean {
+  return Status === "running" || Status === "paused";
+}
+
+export function awaitsPromotion({ DesiredCanaries = 0, Promoted }: GroupDeployment): boolean {
+  return DesiredCanaries > 0 && !Promoted;
 }
 
 export function jobKey({ Namespace, JobID }: JobRef): string {

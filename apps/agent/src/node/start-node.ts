@@ -18,6 +18,7 @@ import type { Log } from "../util/log.ts";
 import { showTimesBy } from "../util/steady-clock.ts";
 import { ConsulWatch } from "./consul-watch.ts";
 import { DriverHealth } from "./driver-health.ts";
+import { DynamicMeta } from "./dynamic-meta.ts";
 import { FEATURES } from "./features.ts";
 import type { Machine } from "./machine.ts";
 import { providerProblem } from "./providers.ts";
@@ -58,7 +59,9 @@ export async function startNode<Started extends Scheduling>(
   const { random, env: hostEnv, isRoot, bootId, birthOf } = surroundings;
   const { clock, store } = keepTime(parts.store, surroundings);
   showTimesBy(clock);
-  const { machine, onOutput, probePatienceMs = PROBE_PATIENCE_MS } = parts;
+  const meta = new DynamicMeta(parts.machine.Meta, store);
+  const machine = { ...parts.machine, Meta: meta.values };
+  const { onOutput, probePatienceMs = PROBE_PATIENCE_MS } = parts;
   const { dataDir } = config;
   const warn = (message: string): void => log.warn(message);
   const stateDir = config.client.stateDir ?? join(dataDir, "client");
@@ -91,6 +94,7 @@ export async function startNode<Started extends Scheduling>(
   };
   const health = new DriverHealth(described, features.drivers, featureContext, log);
   const { node } = health;
+  meta.changes.add(() => health.changes.notify());
   const onNodeChange: NodeContext["onNodeChange"] = (listener) => health.changes.add(listener);
   const problem = (): string | undefined => host.stall?.problem;
   const context = {
@@ -98,6 +102,7 @@ export async function startNode<Started extends Scheduling>(
     dev,
     dataDir,
     node,
+    meta,
     onNodeChange,
     problem,
     cgroups: enforcement.cgroups,

@@ -3,6 +3,7 @@ import type { AgentConfig } from "../config/agent-config.ts";
 import type { LocalNode } from "../model/local-node.ts";
 import type { Log } from "../util/log.ts";
 import type { NodeClock } from "../util/steady-clock.ts";
+import type { NodeMeta } from "./node-meta.ts";
 import type { NodeRunner } from "./node-runner.ts";
 import type { Store } from "./store.ts";
 
@@ -13,7 +14,8 @@ export interface NodeContext {
   /** Absolute. */
   readonly dataDir: string;
   readonly node: LocalNode;
-  /** Called when a driver's health or attributes have changed. */
+  readonly meta: NodeMeta;
+  /** Called when a driver's health, the attributes or the metadata have changed. */
   onNodeChange(listener: () => void): Release;
   /** Why the node is not healthy, if it is not. */
   problem(): string | undefined;

@@ -1,5 +1,6 @@
 import type { Release } from "@cgwarden/core";
 import type { Job } from "@cgwarden/jobspec";
+import type { DrainSpec, NodeStanding } from "../model/node-standing.ts";
 import type {
   Deployment,
   Evaluation,
@@ -32,6 +33,8 @@ export interface SchedulerState {
   allocation(id: string): PlacedAllocation | undefined;
   evaluation(id: string): Evaluation | undefined;
   deployment(id: string): Deployment | undefined;
+  /** Absent where Nomad's servers keep it. */
+  standing?(): NodeStanding;
 }
 
 /**
@@ -47,6 +50,19 @@ export interface Scheduler {
   plan(job: Job): Promise<PlanResult>;
   deregister(job: JobRef, options?: StopOptions & { readonly purge?: boolean }): Promise<WriteResult>;
   scale(job: JobRef, request: ScaleRequest): Promise<WriteResult>;
+  /** Adds to a group's scaling events, and changes nothing else. */
+  noteScaling(job: JobRef, note: ScalingNote): Promise<{ readonly Index: number }>;
+  /** Registers an earlier version again, as a new one. */
+  revert(job: JobRef, request: RevertRequest): Promise<WriteResult>;
+  markStable(job: JobRef, version: number, isStable: boolean): Promise<{ readonly Index: number }>;
+  /** Plans the job again. With `forceReschedule`, failed allocations are replaced now, whatever their delay. */
+  evaluate(job: JobRef, options?: { readonly forceReschedule?: boolean }): Promise<WriteResult>;
+  steerDeployment(id: string, action: DeploymentAction): Promise<DeploymentResult>;
+  /** Starts, changes or cancels an operator's drain, which outlasts the agent. */
+  setDrain(request: DrainRequest): Promise<NodeResult>;
+  setEligibility(isEligible: boolean): Promise<NodeResult>;
+  /** Plans every job again. */
+  evaluateNode(): Promise<NodeResult>;
   /** Stops one allocation, and places another in its stead. */
   stopAllocation(id: string, options?: StopOptions): Promise<WriteResult>;
   /** Removes all that has ended, now. */
@@ -70,11 +86,44 @@ export interface StopOptions {
   readonly noShutdownDelay?: boolean;
 }
 
-export interface ScaleRequest {
+export interface ScalingNote {
   readonly group: string;
-  readonly count: number;
   readonly message?: string;
+  readonly isError?: boolean;
+  readonly meta?: ScalingEvent["Meta"];
+}
+
+export interface ScaleRequest extends ScalingNote {
+  readonly count: number;
   readonly enforceIndex?: number;
+}
+
+export interface RevertRequest {
+  readonly version: number;
+  /** Refuse unless this is the job's version. */
+  readonly enforcePriorVersion?: number;
+}
+
+export type DeploymentAction =
+  | { readonly kind: "fail" | "pause" | "resume" }
+  /** Without `groups`, all that have canaries. */
+  | { readonly kind: "promote"; readonly groups?: readonly string[] }
+  | { readonly kind: "health"; readonly healthy: readonly string[]; readonly unhealthy: readonly string[] };
+
+export interface DeploymentResult extends WriteResult {
+  readonly RevertedJobVersion: number | null;
+}
+
+export interface DrainRequest {
+  /** Without one, the drain is cancelled, and `markEligible` may open the node again. */
+  readonly spec?: DrainSpec;
+  readonly markEligible?: boolean;
+  readonly meta?: Readonly<Record<string, string>>;
+}
+
+export interface NodeResult {
+  readonly EvalIDs: readonly string[];
+  readonly Index: number;
 }
 
 export interface WriteResult {
@@ -90,6 +139,7 @@ export interface GroupUpdates {
   readonly Stop: number;
   readonly InPlaceUpdate: number;
   readonly DestructiveUpdate: number;
+  readonly Canary: number;
 }
 
 export interface PlanResult {

@@ -20,13 +20,14 @@ export interface AllocationStub
   readonly JobType: string;
   readonly JobVersion: number;
   readonly DesiredDescription: string;
+  readonly DesiredTransition: NonNullable<Allocation["DesiredTransition"]>;
   readonly ClientStatus: ClientStatus;
   readonly ClientDescription: string;
   readonly TaskStates: Readonly<Record<string, WireTaskState>> | null;
   readonly DeploymentStatus: {
-    readonly Healthy: boolean;
+    readonly Healthy: boolean | null;
     readonly Timestamp: Date | null;
-    readonly Canary: false;
+    readonly Canary: boolean;
   } | null;
   readonly RescheduleTracker: object | null;
   readonly FollowupEvalID: string;
@@ -51,7 +52,7 @@ export function allocationStub(
   node: NodeIdentity,
   parts: { readonly resources: boolean; readonly taskStates: boolean } = { resources: false, taskStates: true },
 ): AllocationStub {
-  const { state, reschedules } = allocation;
+  const { state, reschedules, isCanary: Canary = false } = allocation;
   const health = state.health?.deploymentId === allocation.DeploymentID ? state.health : undefined;
   const Events = reschedules.map(({ atMs, delayMs, PrevAllocID }) => ({
     RescheduleTime: toWireTime(atMs),
@@ -73,10 +74,12 @@ export function allocationStub(
     AllocatedResources: parts.resources ? allocation.AllocatedResources : undefined,
     DesiredStatus: allocation.DesiredStatus,
     DesiredDescription: allocation.DesiredDescription,
+    DesiredTransition: allocation.DesiredTransition ?? {},
     ClientStatus: state.ClientStatus,
     ClientDescription: state.ClientDescription,
     TaskStates: parts.taskStates ? toWireTaskStates(state.TaskStates) : null,
-    DeploymentStatus: health ? { Healthy: health.healthy, Timestamp: toDate(health.atMs), Canary: false } : null,
+    DeploymentStatus:
+      health || Canary ? { Healthy: health?.healthy ?? null, Timestamp: toDate(health?.atMs), Canary } : null,
     RescheduleTracker: Events.length > 0 ? { Events } : null,
     FollowupEvalID: allocation.FollowupEvalID ?? "",
     NextAllocation: allocation.NextAllocation ?? "",

@@ -31,6 +31,7 @@ const UPDATE_NAMES: Readonly<Record<keyof GroupUpdates, string>> = {
   Stop: "destroy",
   InPlaceUpdate: "in-place update",
   DestructiveUpdate: "create/destroy update",
+  Canary: "canary",
 };
 
 /** The difference between two versions of a job, as `nomad job plan` prints it. */
@@ -60,7 +61,7 @@ function consequences(change: Change, updates: GroupUpdates): string[] {
   if (change === "Added") return ["forces create"];
   if (change === "Deleted") return ["forces destroy"];
   if (change === "None") return [];
-  if (updates.DestructiveUpdate > 0) return ["forces create/destroy update"];
+  if (updates.DestructiveUpdate + updates.Canary > 0) return ["forces create/destroy update"];
   return updates.InPlaceUpdate > 0 ? ["forces in-place update"] : [];
 }
 

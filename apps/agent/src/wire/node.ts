@@ -2,12 +2,14 @@ import type { CgroupBackend } from "@cgwarden/core";
 import type { AgentConfig } from "../config/agent-config.ts";
 import type { LocalNode } from "../model/local-node.ts";
 import type { NodeIdentity } from "../model/node.ts";
+import type { SchedulerState } from "../ports/scheduler.ts";
 import { VERSION } from "../util/version.ts";
 import { hostNetworksOf, networkResources } from "./node-networks.ts";
 import { mapValues } from "./stamps.ts";
+import { type WireStanding, wireNodeEvents, wireStanding } from "./standing.ts";
 
 /** The fields that our own client reads. */
-export interface WireNode extends NodeIdentity {
+export interface WireNode extends NodeIdentity, WireStanding {
   readonly Status: string;
   readonly CgroupParent: string;
   readonly Drivers: Readonly<Record<string, { readonly Healthy: boolean; readonly HealthDescription: string }>>;
@@ -24,10 +26,11 @@ interface NodeFacts {
   readonly node: LocalNode;
   readonly config: Pick<AgentConfig, "tls">;
   readonly cgroups?: Pick<CgroupBackend, "parent" | "version"> | undefined;
+  readonly state?: Pick<SchedulerState, "standing">;
   readonly startedAtMs: number;
 }
 
-export function nodeStub({ node, startedAtMs }: NodeFacts): object {
+export function nodeStub({ node, state, startedAtMs }: NodeFacts): object {
   return {
     ID: node.ID,
     Name: node.Name,
@@ -37,8 +40,7 @@ export function nodeStub({ node, startedAtMs }: NodeFacts): object {
     NodeClass: node.NodeClass,
     Version: VERSION,
     Attributes: node.Attributes,
-    Drain: false,
-    SchedulingEligibility: "eligible",
+    ...wireStanding(state?.standing?.()),
     Status: "ready",
     StatusDescription: "",
     Drivers: mapValues(node.drivers, (driver) => ({
@@ -48,7 +50,6 @@ export function nodeStub({ node, startedAtMs }: NodeFacts): object {
       UpdateTime: new Date(startedAtMs),
     })),
     CreateIndex: 1,
-    ModifyIndex: 1,
   };
 }
 
@@ -92,6 +93,9 @@ export function wireNode(agent: NodeFacts, volume: string): object {
     },
     Resources: { CPU: resources.cpuMHz, MemoryMB: resources.memoryMB, DiskMB: resources.diskMB, Networks },
     Reserved: { CPU: reserved.cpuMHz, MemoryMB: reserved.memoryMB, DiskMB: reserved.diskMB },
-    Events: [{ Subsystem: "Cgroups", Message: cgroups, Timestamp: new Date(startedAtMs) }],
+    Events: [
+      { Subsystem: "Cgroups", Message: cgroups, Timestamp: new Date(startedAtMs) },
+      ...wireNodeEvents(agent.state?.standing?.()),
+    ],
   };
 }

@@ -16,6 +16,19 @@ export interface WireDeployment extends Omit<Unstamped<Deployment>, "TaskGroups"
   readonly TaskGroups: Readonly<Record<string, GroupDeployment & { readonly RequireProgressBy: Date | null }>>;
 }
 
+export interface WireScalingPolicy {
+  readonly ID: string;
+  readonly Namespace: string;
+  readonly Type: string;
+  readonly Target: Readonly<Record<"Namespace" | "Job" | "Group", string>>;
+  readonly Min: number;
+  readonly Max: number;
+  readonly Policy: unknown;
+  readonly Enabled: boolean;
+  readonly CreateIndex: number;
+  readonly ModifyIndex: number;
+}
+
 export function wireEvaluation(evaluation: Evaluation): WireEvaluation {
   const { createdAtMs: _created, modifiedAtMs: _modified, waitUntilMs, ...fields } = evaluation;
   return {
@@ -38,7 +51,11 @@ export function wireDeployment(deployment: Deployment): WireDeployment {
   return {
     ...fields,
     ...wireStamps(deployment),
-    TaskGroups: mapValues(deployment.TaskGroups, ({ requireProgressByMs, ...group }) => ({
+    TaskGroups: mapValues(deployment.TaskGroups, ({ requireProgressByMs, priorVersion: _prior, ...group }) => ({
+      AutoPromote: false,
+      DesiredCanaries: 0,
+      PlacedCanaries: null,
+      Promoted: false,
       ...group,
       RequireProgressBy: toDate(requireProgressByMs || undefined),
     })),

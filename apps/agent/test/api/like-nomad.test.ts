@@ -17,7 +17,7 @@ test("a job's ID may hold slashes, written plainly or escaped, and cannot be .."
   const ids = ["a/b", "a%2Fb", "plan", "a%2Fplan"].map(async (path) => (await json(`GET job/${path}`)).ID);
   expect(await Promise.all(ids)).toEqual(["a/b", "a/b", "plan", "a/plan"]);
   expect((await json("GET job/a/b/summary")).JobID).toBe("a/b");
-  expect((await call("PUT job/a/b/evaluate")).status).toBe(501);
+  expect((await call("PUT job/a/b/tag")).status).toBe(501);
   expect(await call("PUT jobs", idle(".."))).toMatchObject({ status: 400, text: expect.stringMatching(/no URL/) });
 });
 

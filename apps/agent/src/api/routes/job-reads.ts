@@ -65,6 +65,16 @@ async function listVersions(call: Call): Promise<{ Versions: Job[]; Diffs: objec
   const Versions = call.agent.state.versions(jobRef(call)).map((version) => version.job);
   if (!call.query.flag("diffs")) return { Versions, Diffs: null };
   const { diffJobs } = await import("../../wire/job-diff.ts");
+  const tag = call.query.text("diff_tag");
+  if (tag) found(undefined, `tag "${tag}"`);
+  const number = call.query.count("diff_version");
+  if (number !== undefined) {
+    const base = found(
+      Versions.find(({ Version }) => Version === number),
+      `version ${number}`,
+    );
+    return { Versions, Diffs: Versions.map((job) => diffJobs(base, job)) };
+  }
   return { Versions, Diffs: Versions.slice(0, -1).map((job, place) => diffJobs(Versions[place + 1], job)) };
 }
 

@@ -1,12 +1,24 @@
 import { acceptJob, type Job, JobError } from "@cgwarden/jobspec";
-import { boolean, integer, looseObject, minValue, nullish, number, object, pipe, record, string } from "valibot";
+import {
+  boolean,
+  integer,
+  looseObject,
+  minValue,
+  nullish,
+  number,
+  object,
+  pipe,
+  record,
+  string,
+  unknown,
+} from "valibot";
 import { AccessError } from "../../model/access-error.ts";
 import { wireFailures } from "../../wire/progress.ts";
 import { JSON_TYPE } from "../reply.ts";
 import { type Call, type Route, Streamed } from "../route.ts";
 import { jobRef, schedulerOf } from "./lookup.ts";
 
-const Count = pipe(number(), integer(), minValue(0));
+export const Count = pipe(number(), integer(), minValue(0));
 const IndexCheck = { EnforceIndex: nullish(boolean()), JobModifyIndex: nullish(Count, 0) };
 const WithJob = { Job: looseObject({}) };
 const Registration = object({
@@ -24,7 +36,14 @@ const Registration = object({
   ),
 });
 const Plan = object({ ...WithJob, Diff: nullish(boolean()) });
-const Scaling = object({ ...IndexCheck, Count, Target: object({ Group: string() }), Message: nullish(string(), "") });
+const Scaling = object({
+  ...IndexCheck,
+  Count: nullish(Count),
+  Target: object({ Group: string() }),
+  Message: nullish(string(), ""),
+  Error: nullish(boolean(), false),
+  Meta: nullish(record(string(), unknown()), null),
+});
 const Source = object({ JobHCL: string(), Variables: nullish(string(), ""), Canonicalize: nullish(boolean()) });
 
 export const jobWriteRoutes: readonly Route[] = [
@@ -58,10 +77,16 @@ async function deregister(call: Call): Promise<object> {
 async function scale(call: Call): Promise<object> {
   const scheduler = schedulerOf(call);
   const body = await call.body(Scaling);
+  const note = { group: body.Target.Group, message: body.Message, isError: body.Error, meta: body.Meta };
+  if (typeof body.Count !== "number") {
+    if (!(body.Message || body.Error || body.Meta))
+      throw new AccessError(400, "A scale needs a Count, or a Message to record");
+    return written(call, { EvalID: "", ...(await scheduler.noteScaling(jobRef(call), note)) });
+  }
+  if (body.Error) throw new AccessError(400, "scaling action should not contain count if error is true");
   const result = await scheduler.scale(jobRef(call), {
-    group: body.Target.Group,
+    ...note,
     count: body.Count,
-    message: body.Message,
     enforceIndex: body.EnforceIndex || body.JobModifyIndex > 0 ? body.JobModifyIndex : undefined,
   });
   return written(call, result);

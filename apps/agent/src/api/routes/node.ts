@@ -46,6 +46,6 @@ async function hostStats(call: Call): Promise<object> {
   return stats;
 }
 
-function checkNode({ agent }: Call, id: string): void {
+export function checkNode({ agent }: Call, id: string): void {
   found(id === agent.node.ID ? agent.node : undefined, "node");
 }

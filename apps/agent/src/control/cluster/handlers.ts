@@ -20,7 +20,7 @@ interface Parts {
 
 /** What servers may ask of this node on behalf of their users, each with the right that Nomad's client demands. */
 export function createHandlers(context: NodeContext, { assigned, credentials, authorize }: Parts): Handlers {
-  const { node, runner, dataDir, log } = context;
+  const { node, meta, runner, dataDir, log } = context;
   const guard = createGuard(runner, authorize);
   const coreMhz = mhzPerCore(node.resources);
   const usage = new UsageMeter();
@@ -72,7 +72,11 @@ export function createHandlers(context: NodeContext, { assigned, credentials, au
     },
     async "NodeMeta.Read"(args) {
       await guard.node(args, "read");
-      return { Meta: node.Meta, Static: node.Meta, Dynamic: {} };
+      return meta.read();
+    },
+    async "NodeMeta.Apply"(args) {
+      await guard.node(args, "write");
+      return meta.apply({ ...(args.Meta as object) });
     },
     async "NodeIdentity.Get"(args) {
       await guard.node(args, "read");

@@ -5,10 +5,16 @@ import type { JobRef, PlacedAllocation } from "../../model/scheduler-records.ts"
 import { jobKey } from "../../model/scheduler-records.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type {
+  DeploymentAction,
+  DeploymentResult,
+  DrainRequest,
   JobProgress,
+  NodeResult,
   PlanResult,
   RegisterOptions,
+  RevertRequest,
   ScaleRequest,
+  ScalingNote,
   Scheduler,
   SchedulerState,
   StopOptions,
@@ -20,7 +26,18 @@ import { Indexes } from "../../util/indexes.ts";
 import { Listeners } from "../../util/listeners.ts";
 import { type Evaluated, evaluateWaiting } from "./apply/evaluate.ts";
 import { failuresOf } from "./apply/evaluations.ts";
-import { deregister, drain, register, scale, scaledJob, stopAllocation } from "./apply/requests.ts";
+import { markStable, steer, versionToRevertTo } from "./apply/releases.ts";
+import {
+  deregister,
+  drain,
+  noteScaling,
+  reevaluate,
+  register,
+  scale,
+  scaledJob,
+  stopAllocation,
+} from "./apply/requests.ts";
+import { evaluateAll, setDrain, setEligibility } from "./apply/standing.ts";
 import { refOf } from "./apply/versions.ts";
 import type { World } from "./apply/world.ts";
 import { type CollectionSettings, Collector } from "./collector.ts";
@@ -71,6 +88,7 @@ export class LocalScheduler implements Scheduler {
     await runner.restore(known.map((each) => (hasEnded(each) ? { ...each, DesiredStatus: "stop" } : each)));
     this.#unsubscribe = runner.onState((id, state) => this.#reactor.report(id, state));
     this.revisitAll();
+    this.#reactor.watchDrain();
     for (const { allocation, state } of runner.list()) this.#reactor.report(allocation.ID, state);
     await this.#reactor.refreshForeignCores();
     await this.#reactor.idle();
@@ -118,6 +136,48 @@ export class LocalScheduler implements Scheduler {
     });
   }
 
+  noteScaling(ref: JobRef, note: ScalingNote): Promise<{ Index: number }> {
+    return this.#write((world) => noteScaling(world, ref, note));
+  }
+
+  async revert(ref: JobRef, request: RevertRequest): Promise<WriteResult> {
+    await this.#admit(versionToRevertTo(this.#parts.world, ref, request).job);
+    return this.#request((world) => {
+      const { job, submission } = versionToRevertTo(world, ref, request);
+      return register(world, job, { submission });
+    });
+  }
+
+  markStable(ref: JobRef, version: number, isStable: boolean): Promise<{ Index: number }> {
+    return this.#write((world) => markStable(world, ref, version, isStable));
+  }
+
+  evaluate(ref: JobRef, { forceReschedule = false } = {}): Promise<WriteResult> {
+    return this.#request((world) => reevaluate(world, ref, forceReschedule));
+  }
+
+  async steerDeployment(id: string, action: DeploymentAction): Promise<DeploymentResult> {
+    let RevertedJobVersion: number | null = null;
+    const result = await this.#request((world) => {
+      const steered = steer(world, id, action);
+      RevertedJobVersion = steered.revertedTo ?? null;
+      return steered;
+    });
+    return { ...result, RevertedJobVersion };
+  }
+
+  setDrain(request: DrainRequest): Promise<NodeResult> {
+    return this.#nodeRequest((world) => setDrain(world, request));
+  }
+
+  setEligibility(isEligible: boolean): Promise<NodeResult> {
+    return this.#nodeRequest((world) => setEligibility(world, isEligible));
+  }
+
+  evaluateNode(): Promise<NodeResult> {
+    return this.#nodeRequest(evaluateAll);
+  }
+
   stopAllocation(id: string, options: StopOptions = {}): Promise<WriteResult> {
     return this.#request((world) => stopAllocation(world, id, options));
   }
@@ -153,15 +213,30 @@ export class LocalScheduler implements Scheduler {
     if (reserves || this.#parts.world.foreign.reserved > 0) await this.#reactor.refreshForeignCores();
   }
 
-  async #request(work: (world: World) => Evaluated): Promise<WriteResult> {
-    const { world } = this.#parts;
-    if (this.#closed || world.draining) throw new UserError("the agent is shutting down");
-    return this.#transactions.run(() => {
+  #request(work: (world: World) => Evaluated): Promise<WriteResult> {
+    return this.#write((world) => {
       const { plan, evaluation } = work(world);
       // A limit that shrinks in place frees room with no report from the runner.
       if (plan.updates.length > 0) evaluateWaiting(world);
       const { ID = "", CreateIndex = 0, JobModifyIndex = 0 } = evaluation ?? {};
-      return { EvalID: ID, EvalCreateIndex: CreateIndex, JobModifyIndex, Index: world.tables.index };
+      return { EvalID: ID, EvalCreateIndex: CreateIndex, JobModifyIndex };
+    });
+  }
+
+  async #nodeRequest(work: (world: World) => string[]): Promise<NodeResult> {
+    await this.#reactor.refreshForeignCores();
+    return this.#write((world) => ({ EvalIDs: work(world) }));
+  }
+
+  async #write<Result>(work: (world: World) => Result): Promise<Result & { Index: number }> {
+    const { world } = this.#parts;
+    if (this.#closed || world.draining) throw new UserError("the agent is shutting down");
+    return this.#transactions.run(() => {
+      const { edits, index } = world.tables;
+      const before = edits.length;
+      const result = work(world);
+      // A transaction that changes nothing gives its index back.
+      return { ...result, Index: edits.length > before ? world.tables.index : index - 1 };
     });
   }
 
@@ -175,6 +250,10 @@ export class LocalScheduler implements Scheduler {
     const topics = new Set<Topic>();
     const jobs = new Map<string, JobRef>();
     for (const { table, job, key } of edits) {
+      if (table === "standing") {
+        this.#reactor.watchDrain();
+        continue;
+      }
       topics.add(table === "versions" ? "jobs" : table);
       jobs.set(jobKey(job), job);
       const head = table === "jobs" && tables.all.jobs.get(key);
@@ -202,5 +281,6 @@ function refuse(reasons: readonly string[]): void {
 function concernsRunner(edit: Edit): boolean {
   if (edit.table !== "allocations" || !edit.after) return false;
   const { before, after } = edit as { before?: PlacedAllocation; after: PlacedAllocation };
-  return !before || changesDemand(before, after) || before.DesiredTransition !== after.DesiredTransition;
+  if (!before || changesDemand(before, after)) return true;
+  return before.isCanary !== after.isCanary || before.DesiredTransition !== after.DesiredTransition;
 }

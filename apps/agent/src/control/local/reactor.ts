@@ -4,6 +4,7 @@ import type { JobRef } from "../../model/scheduler-records.ts";
 import { jobKey } from "../../model/scheduler-records.ts";
 import { evaluateJob, evaluateWaiting } from "./apply/evaluate.ts";
 import { recordState } from "./apply/requests.ts";
+import { advanceDrain } from "./apply/standing.ts";
 import type { World } from "./apply/world.ts";
 import { type CoreSource, readForeignCores } from "./foreign-cores.ts";
 import type { JobHead } from "./state/tables.ts";
@@ -29,6 +30,7 @@ export class Reactor {
   #pending = false;
   #running: Promise<void> | undefined;
   #pause: Release | undefined;
+  #drainTimer: Release | undefined;
   #closed = false;
 
   constructor(parts: Parts) {
@@ -61,6 +63,17 @@ export class Reactor {
     this.#timers.set(head.key, clock.after(Math.max(1, atMs - nowMs), wake));
   }
 
+  /** Call when the node's standing has been stored. */
+  watchDrain(): void {
+    const { clock, tables } = this.#parts.world;
+    const leftMs = (tables.standing.drain?.forceAtMs ?? 0) - clock.now();
+    this.#drainTimer?.();
+    if (this.#closed) return;
+    // Set again, in case it fired early.
+    if (leftMs > 0) this.#drainTimer = clock.after(leftMs, () => this.watchDrain());
+    else if (tables.standing.drain) this.#kick();
+  }
+
   async refreshForeignCores(): Promise<void> {
     const { world, cgroups, onError } = this.#parts;
     if (!cgroups) return;
@@ -76,6 +89,7 @@ export class Reactor {
   async close(): Promise<void> {
     this.#closed = true;
     this.#pause?.();
+    this.#drainTimer?.();
     for (const cancel of this.#timers.values()) cancel();
     await this.#running;
   }
@@ -122,6 +136,7 @@ function react(world: World, reports: ReadonlyMap<string, AllocationState>, due:
     const allocation = recordState(world, id, state);
     if (allocation) jobs.set(jobKey(allocation), allocation);
   }
+  if (!world.draining) advanceDrain(world);
   if (jobs.size === 0) return;
   for (const job of evaluateWaiting(world)) jobs.delete(jobKey(job));
   for (const job of jobs.values()) evaluateJob(world, job);

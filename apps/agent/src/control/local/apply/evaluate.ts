@@ -1,6 +1,8 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { Deployment, Evaluation, JobRef } from "../../../model/scheduler-records.ts";
+import type { NodeStanding } from "../../../model/node-standing.ts";
+import { type Deployment, type Evaluation, isActive, type JobRef } from "../../../model/scheduler-records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
+import type { Mismatch } from "../plan/feasibility.ts";
 import type { NodeUsage } from "../plan/free-resources.ts";
 import { hasEnded, isBatch, type Plan } from "../plan/plan.ts";
 import { planJob } from "../plan/plan-job.ts";
@@ -18,6 +20,13 @@ function usageOf({ tables, node, foreign, random }: World): NodeUsage {
   return { held: tables.held, wanted: tables.wanted, resources: node.resources, foreign, random };
 }
 
+function closureOf({ isEligible }: NodeStanding): Mismatch | undefined {
+  if (isEligible) return undefined;
+  // Nomad's CLI shows only the constraint.
+  const reason = "the node is ineligible for scheduling";
+  return { filter: "constraint", constraint: reason, reason };
+}
+
 /** Plans for one job and applies the plan. With a `trigger`, there is an evaluation even if nothing changes. */
 export function evaluate(world: World, start: JobHead, trigger?: string): Evaluated {
   const { tables, node, resolve } = world;
@@ -29,12 +38,14 @@ export function evaluate(world: World, start: JobHead, trigger?: string): Evalua
   }
   const { job } = tables.version(start);
   const deployment = currentDeployment(world, start);
-  const running = deployment?.Status === "running" ? deployment : undefined;
+  const running = deployment && isActive(deployment) ? deployment : undefined;
   const allocations = [...tables.of(start).allocations.values()];
   const plan = planJob({
     job,
     allocations,
     deployment,
+    jobAt: (index) => tables.all.versions.get(`${index}`)?.job,
+    closure: closureOf(tables.standing),
     node,
     resolve,
     usage: usageOf(world),
@@ -84,20 +95,21 @@ function applyPlan(world: World, Job: Job, plan: Plan, EvalID: string, deploymen
     const DeploymentID = joins(allocation.TaskGroup);
     amend(world, "allocations", allocation, { Job, AllocatedResources: resources, EvalID, DeploymentID });
   }
-  for (const { group, name, resources, previous, reschedules } of plan.placements) {
+  for (const { job, isCanary, group, name, resources, previous, reschedules } of plan.placements) {
     const { ID } = world.tables.put("allocations", {
       ID: world.newId(),
       Name: name,
       ...refOf(Job),
       ...stamp(world),
-      Job,
+      Job: job,
       TaskGroup: group.Name,
       NodeID: world.node.ID,
       EvalID,
       AllocatedResources: resources,
       DesiredStatus: "run",
       DesiredDescription: "",
-      DeploymentID: joins(group.Name),
+      DeploymentID: job === Job ? joins(group.Name) : undefined,
+      ...(isCanary && { isCanary }),
       PreviousAllocation: previous?.ID,
       reschedules,
       state: { ClientStatus: "pending", ClientDescription: "", TaskStates: {} },

@@ -66,7 +66,9 @@ export function trimJob(tables: Tables, head: JobHead, nowMs: number, everything
   const versions = versionsOf(tables, head).map(({ job }) => job);
   const inUse = [...rows.allocations.values()].map(({ Job }) => Job);
   const needed = [...versions.slice(0, VERSIONS_KEPT), versions.find(({ Stable }) => Stable), ...inUse];
-  const keys = new Set(needed.map((job) => job?.JobModifyIndex));
+  const rollout = [...rows.deployments.values()].find(({ JobModifyIndex }) => JobModifyIndex === head.current);
+  const priors = Object.values(rollout?.TaskGroups ?? {}).map(({ priorVersion }) => priorVersion);
+  const keys = new Set([...needed.map((job) => job?.JobModifyIndex), ...priors]);
   for (const version of [...rows.versions.values()]) {
     if (!keys.has(version.job.JobModifyIndex)) tables.remove("versions", version);
   }

@@ -1,19 +1,26 @@
-import type { Job } from "@cgwarden/jobspec";
+import type { Job, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocationState } from "../../../model/allocation.ts";
 import { NotFoundError, UserError } from "../../../model/errors.ts";
-import type { JobRef, PlacedAllocation } from "../../../model/scheduler-records.ts";
-import type { RegisterOptions, ScaleRequest, StopOptions } from "../../../ports/scheduler.ts";
+import {
+  awaitsPromotion,
+  isActive,
+  type JobRef,
+  type PlacedAllocation,
+  type ScalingEvent,
+} from "../../../model/scheduler-records.ts";
+import type { RegisterOptions, ScaleRequest, ScalingNote, StopOptions } from "../../../ports/scheduler.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { hasEnded, isSystem, STOP_REASONS } from "../plan/plan.ts";
+import { scalingProblem } from "../refusals.ts";
 import type { JobHead } from "../state/tables.ts";
 import { registeredHead } from "../state/view.ts";
 import { type Evaluated, evaluate } from "./evaluate.ts";
-import { addVersion, refOf } from "./versions.ts";
+import { addVersion, currentDeployment, refOf } from "./versions.ts";
 import { amend, type World } from "./world.ts";
 
 const SCALING_EVENTS_KEPT = 20;
 
-function requireHead({ tables }: World, job: JobRef): JobHead {
+export function requireHead({ tables }: World, job: JobRef): JobHead {
   const head = registeredHead(tables, job);
   if (!head) throw new NotFoundError("job not found");
   return head;
@@ -55,15 +62,28 @@ export function deregister(world: World, ref: JobRef, options: StopOptions & { r
   return evaluate(world, head, "job-deregister");
 }
 
+function requireGroup(job: Job, name: string): TaskGroup {
+  const group = job.TaskGroups.find(({ Name }) => Name === name);
+  if (!group) throw new UserError(`task group "${name}" specified for scaling does not exist in job`);
+  return group;
+}
+
 /** The job with the group at its new count. */
 export function scaledJob(world: World, ref: JobRef, { group, count }: ScaleRequest): Job {
-  const { job } = world.tables.version(requireHead(world, ref));
-  if (!job.TaskGroups.some(({ Name }) => Name === group)) {
-    throw new UserError(`task group "${group}" specified for scaling does not exist in job`);
-  }
+  const head = requireHead(world, ref);
+  const { job } = world.tables.version(head);
+  const scaled = { ...requireGroup(job, group), Count: count };
   if (!Number.isSafeInteger(count) || count < 0) throw new UserError("the count must be a whole number, 0 or more");
   if (isSystem(job) && count > 1) throw new UserError(`jobs of type "${job.Type}" can only be scaled between 0 and 1`);
-  return { ...job, TaskGroups: job.TaskGroups.map((each) => (each.Name === group ? { ...each, Count: count } : each)) };
+  const outOfBounds = scalingProblem(scaled);
+  if (outOfBounds) throw new UserError(outOfBounds);
+  // A new version would cancel the deployment that an operator is holding.
+  const deployment = currentDeployment(world, head);
+  const hasCanaries = deployment && isActive(deployment) && Object.values(deployment.TaskGroups).some(awaitsPromotion);
+  if (hasCanaries || deployment?.Status === "paused") {
+    throw new UserError("job scaling blocked due to active deployment; promote, resume or fail it first");
+  }
+  return { ...job, TaskGroups: job.TaskGroups.map((each) => (each.Name === group ? scaled : each)) };
 }
 
 export function scale(world: World, job: Job, request: ScaleRequest): Evaluated {
@@ -71,17 +91,40 @@ export function scale(world: World, job: Job, request: ScaleRequest): Evaluated 
   const ref = refOf(job);
   const before = tables.version(requireHead(world, ref));
   const evaluated = register(world, job, { submission: before.submission, enforceIndex: request.enforceIndex });
+  const PreviousCount = requireGroup(before.job, request.group).Count;
+  noteScaling(world, ref, request, { Count: request.count, PreviousCount, EvalID: evaluated.evaluation?.ID ?? "" });
+  return evaluated;
+}
+
+export function noteScaling(world: World, ref: JobRef, note: ScalingNote, change: Partial<ScalingEvent> = {}): void {
+  const { tables } = world;
   const head = requireHead(world, ref);
   const event = {
-    group: request.group,
+    group: note.group,
     atMs: world.clock.now(),
-    Count: request.count,
-    PreviousCount: before.job.TaskGroups.find(({ Name }) => Name === request.group)?.Count ?? 0,
-    Message: request.message ?? "",
-    EvalID: evaluated.evaluation?.ID ?? "",
+    Count: null,
+    PreviousCount: requireGroup(tables.version(head).job, note.group).Count,
+    Message: note.message ?? "",
+    Error: note.isError ?? false,
+    Meta: note.meta ?? null,
+    EvalID: "",
+    ...change,
   };
   tables.put("jobs", { ...head, scaling: [event, ...head.scaling].slice(0, SCALING_EVENTS_KEPT) });
-  return evaluated;
+}
+
+export function reevaluate(world: World, ref: JobRef, forceReschedule: boolean): Evaluated {
+  const head = requireHead(world, ref);
+  const { job } = world.tables.version(head);
+  if (job.Periodic || (job.ParameterizedJob && !job.Dispatched)) {
+    throw new UserError(`can't evaluate ${job.Periodic ? "periodic" : "parameterized"} job`);
+  }
+  for (const allocation of forceReschedule ? world.tables.of(head).allocations.values() : []) {
+    const policy = job.TaskGroups.find(({ Name }) => Name === allocation.TaskGroup)?.ReschedulePolicy;
+    if (allocation.state.ClientStatus === "failed" && (policy?.Unlimited || policy?.Attempts))
+      stop(world, allocation, STOP_REASONS.rescheduled, {});
+  }
+  return evaluate(world, head, "job-register");
 }
 
 export function stopAllocation(world: World, id: string, options: StopOptions): Evaluated {
@@ -101,14 +144,18 @@ export function drain(world: World): void {
 function stop(world: World, allocation: PlacedAllocation, description: string, { noShutdownDelay }: StopOptions): void {
   amend(world, "allocations", allocation, {
     ...(allocation.DesiredStatus === "run" ? { DesiredStatus: "stop", DesiredDescription: description } : {}),
-    ...(noShutdownDelay && !hasEnded(allocation) ? { DesiredTransition: { NoShutdownDelay: true } } : {}),
+    ...(noShutdownDelay && !hasEnded(allocation)
+      ? { DesiredTransition: { ...allocation.DesiredTransition, NoShutdownDelay: true } }
+      : {}),
   });
 }
 
 /** Records what the runner reports. It returns the allocation if its job must be evaluated. */
-export function recordState(world: World, id: string, state: AllocationState): PlacedAllocation | undefined {
+export function recordState(world: World, id: string, reported: AllocationState): PlacedAllocation | undefined {
   const before = world.tables.all.allocations.get(id);
   if (!before || hasEnded(before)) return undefined;
+  const { manualHealth: health, DeploymentID } = before;
+  const state = health && health.deploymentId === DeploymentID ? { ...reported, health } : reported;
   const ended = hasEnded({ ...before, state });
   const after = amend(world, "allocations", before, ended ? { state, endedAtMs: world.clock.now() } : { state });
   const [was, is] = [before.state.health, state.health];

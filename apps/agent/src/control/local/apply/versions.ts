@@ -1,8 +1,9 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Deployment, JobRef, JobVersion } from "../../../model/scheduler-records.ts";
+import { isActive } from "../../../model/scheduler-records.ts";
 import { wallTime } from "../../../util/steady-clock.ts";
 import { sameSpec } from "../plan/compare.ts";
-import { judgeRollout, rolloutGroups } from "../plan/rollout.ts";
+import { describeRunning, judgeRollout, rolloutGroups } from "../plan/rollout.ts";
 import type { JobHead } from "../state/tables.ts";
 import { registeredHead, versionsOf } from "../state/view.ts";
 import { amend, stamp, type World } from "./world.ts";
@@ -38,12 +39,14 @@ export function addVersion(world: World, version: JobVersion): JobHead {
 
 function startDeployment(world: World, job: Job): void {
   const reason = job.Stop ? "Cancelled because job is stopped" : "Cancelled due to newer version of job";
-  for (const deployment of world.tables.of(refOf(job)).deployments.values()) {
-    if (deployment.Status !== "running") continue;
+  const { deployments, allocations } = world.tables.of(refOf(job));
+  for (const deployment of deployments.values()) {
+    if (!isActive(deployment)) continue;
     amend(world, "deployments", deployment, { Status: "cancelled", StatusDescription: reason });
   }
-  const groups = world.rollsOut ? rolloutGroups(job) : [];
+  const groups = world.rollsOut ? rolloutGroups(job, [...allocations.values()]) : [];
   if (groups.length === 0) return;
+  const TaskGroups = Object.fromEntries(groups);
   world.tables.put("deployments", {
     ID: world.newId(),
     ...refOf(job),
@@ -52,8 +55,8 @@ function startDeployment(world: World, job: Job): void {
     JobModifyIndex: job.JobModifyIndex,
     JobCreateIndex: job.CreateIndex,
     Status: "running",
-    StatusDescription: "Deployment is running",
-    TaskGroups: Object.fromEntries(groups),
+    StatusDescription: describeRunning(TaskGroups),
+    TaskGroups,
   });
 }
 
@@ -68,22 +71,47 @@ export function advanceDeployment(
 ): { revertTo?: JobVersion | undefined; deadlineMs: number } {
   const { tables } = world;
   const deployment = currentDeployment(world, head);
-  if (deployment?.Status !== "running") return { deadlineMs: Infinity };
+  if (!deployment || !isActive(deployment)) return { deadlineMs: Infinity };
   const current = tables.version(head);
-  const stable = versionsOf(tables, head).find(({ job }) => job.Stable);
-  // Going back to the very same job would fail again, for ever.
-  const target = stable && !sameSpec(stable.job, current.job) ? stable : undefined;
-  const { revert, deadlineMs, ...fields } = judgeRollout({
+  const { target, remark } = findWayBack(world, head);
+  const { isEligible, eligibleSinceMs } = tables.standing;
+  const { revert, promotes, deadlineMs, ...fields } = judgeRollout({
     deployment,
     allocations: [...tables.of(head).allocations.values()],
     canRevert: target !== undefined,
     nowMs: world.clock.now(),
-    watchingSinceMs: world.startedAtMs,
+    watchingSinceMs: isEligible ? Math.max(world.startedAtMs, eligibleSinceMs) : Infinity,
   });
-  const StatusDescription = fields.StatusDescription + (revert ? describeRevert(stable, target) : "");
-  amend(world, "deployments", deployment, { ...fields, StatusDescription });
+  const StatusDescription = fields.StatusDescription + (revert ? remark : "");
+  const judged = amend(world, "deployments", deployment, { ...fields, StatusDescription });
+  if (promotes.length > 0) promote(world, judged, promotes);
   if (fields.Status === "successful") tables.put("versions", { ...current, job: { ...current.job, Stable: true } });
   return { revertTo: revert ? target : undefined, deadlineMs };
+}
+
+/** Makes the canaries of `groups` regular allocations. The job's next plan stops those whose slots they take. */
+export function promote(world: World, deployment: Deployment, groups: readonly string[]): void {
+  for (const allocation of world.tables.of(deployment).allocations.values()) {
+    const { DeploymentID, DesiredStatus, TaskGroup } = allocation;
+    if (DeploymentID === deployment.ID && DesiredStatus === "run" && groups.includes(TaskGroup))
+      amend(world, "allocations", allocation, { isCanary: false });
+  }
+  const TaskGroups = Object.fromEntries(
+    Object.entries(deployment.TaskGroups).map(([name, group]) => [
+      name,
+      groups.includes(name) ? { ...group, Promoted: true } : group,
+    ]),
+  );
+  const description = deployment.Status === "running" && { StatusDescription: describeRunning(TaskGroups) };
+  amend(world, "deployments", deployment, { TaskGroups, ...description });
+}
+
+/** The version that `auto_revert` would go back to, and what a failed deployment says about it. */
+export function findWayBack({ tables }: World, head: JobHead): { target: JobVersion | undefined; remark: string } {
+  const stable = versionsOf(tables, head).find(({ job }) => job.Stable);
+  // Going back to the very same job would fail again, for ever.
+  const target = stable && !sameSpec(stable.job, tables.version(head).job) ? stable : undefined;
+  return { target, remark: describeRevert(stable, target) };
 }
 
 function describeRevert(stable: JobVersion | undefined, target: JobVersion | undefined): string {

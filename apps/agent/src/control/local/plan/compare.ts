@@ -19,7 +19,7 @@ const SAFE_IN_PLACE = {
   group: [
     ...PLACEMENT,
     ...["Count", "RestartPolicy", "ReschedulePolicy", "Update", "Migrate", "ShutdownDelay", "Disconnect"],
-    ...["MaxRunDuration", "Services"],
+    ...["MaxRunDuration", "Services", "Scaling"],
     ...["StopAfterClientDisconnect", "MaxClientDisconnect", "PreventRescheduleOnLost"],
   ],
   task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay", "Services"],

@@ -10,6 +10,7 @@ import {
   hasEnded,
   healthIn,
   isBatch,
+  NO_CHANGES,
   type Plan,
   type PlanInput,
   STOP_REASONS,
@@ -19,6 +20,9 @@ import { extendHistory, rescheduleDelay } from "./reschedule.ts";
 import type { Shortage } from "./usage.ts";
 
 export interface Slots {
+  /** `prior` slots keep what they hold, and are refilled with the version from before the canaries. */
+  readonly role: "current" | "prior" | "canary";
+  readonly job: Job;
   readonly group: TaskGroup;
   readonly count: number;
   readonly mismatch: Mismatch | undefined;
@@ -32,6 +36,7 @@ interface Shared {
   readonly free: FreeResources;
   /** The job's allocations that run or will, for `distinct_*`. */
   readonly census: { live: number };
+  readonly groupCensus: { live: number };
 }
 
 export class GroupPlanner {
@@ -39,9 +44,8 @@ export class GroupPlanner {
   readonly #slots: Slots;
   readonly #shared: Shared;
   readonly #demand: Demand;
-  readonly #changes = { Ignore: 0, Place: 0, Stop: 0, InPlaceUpdate: 0, DestructiveUpdate: 0 };
+  readonly #changes = { ...NO_CHANGES };
   readonly #kinds = new Map<Job, ChangeKind>();
-  #live: number;
   /** How many more allocations may be disturbed before others prove healthy. */
   #budget: number;
   #queued = 0;
@@ -53,29 +57,38 @@ export class GroupPlanner {
     this.#slots = slots;
     this.#shared = shared;
     this.#demand = groupDemand(slots.group, input.node.resources);
-    this.#live = [...slots.holders.values()].filter((holder) => !hasEnded(holder)).length;
     this.#budget = updateBudget(input, slots);
   }
 
   run(): GroupPlan {
-    const { job, node } = this.#input;
+    const { job, role } = this.#slots;
     const outdated: [number, PlacedAllocation][] = [];
     for (let index = 0; index < this.#slots.count; index++) {
       const holder = this.#slots.holders.get(index);
-      if (!holder) this.#fill(index, this.#slots.predecessors.get(index));
+      if (!holder) this.#fillEmpty(index);
       else if (hasEnded(holder)) this.#replaceEnded(index, holder);
-      else if (holder.Job.JobModifyIndex === job.JobModifyIndex) this.#changes.Ignore++;
+      else if (role === "prior" || holder.Job.JobModifyIndex === job.JobModifyIndex) this.#changes.Ignore++;
       else outdated.push([index, holder]);
     }
     // Those that never proved healthy go first, so a repair disturbs working allocations last.
     const proven = ({ state }: PlacedAllocation): number => (state.health?.healthy ? 1 : 0);
     for (const [index, holder] of outdated.sort(([, a], [, b]) => proven(a) - proven(b))) this.#update(index, holder);
-    const failure = this.#cause && describeFailure(this.#cause, this.#refused, job, node);
+    const failure = this.#cause && describeFailure(this.#cause, this.#refused, job, this.#input.node);
     return { changes: this.#changes, queued: this.#queued, failure };
   }
 
+  /** A higher count waits for a promotion, or for a pause to end. What was lost does not. */
+  #fillEmpty(index: number): void {
+    const { role, group, predecessors } = this.#slots;
+    const previous = predecessors.get(index);
+    if (role === "prior" && index >= group.Count) return;
+    if (role !== "prior" && !previous && this.#input.deployment?.Status === "paused") this.#queued++;
+    else this.#fill(index, previous);
+  }
+
   #replaceEnded(index: number, holder: PlacedAllocation): void {
-    const { job, nowMs } = this.#input;
+    const { job } = this.#slots;
+    const { nowMs } = this.#input;
     const { plan } = this.#shared;
     if (holder.Job.JobModifyIndex !== job.JobModifyIndex) {
       if (this.#fill(index, holder)) plan.stops.push({ allocation: holder, description: STOP_REASONS.updated });
@@ -97,8 +110,8 @@ export class GroupPlanner {
 
   #fill(index: number, previous: PlacedAllocation | undefined, reschedules: readonly Reschedule[] = []): boolean {
     this.#changes.Place++;
-    const { census } = this.#shared;
-    const cause = this.#cause ?? this.#mismatch(0);
+    const { census, groupCensus } = this.#shared;
+    const cause = this.#cause ?? this.#input.closure ?? this.#mismatch(0);
     const outcome = cause ?? this.#place(index, previous, reschedules);
     if (typeof outcome === "object") {
       this.#queued++;
@@ -106,7 +119,7 @@ export class GroupPlanner {
       return false;
     }
     this.#budget--;
-    this.#live++;
+    groupCensus.live++;
     census.live++;
     return outcome === "now";
   }
@@ -116,8 +129,8 @@ export class GroupPlanner {
     previous: PlacedAllocation | undefined,
     reschedules: readonly Reschedule[],
   ): "now" | "soon" | Shortage {
-    const { job, node } = this.#input;
-    const { group } = this.#slots;
+    const { node } = this.#input;
+    const { job, group, role } = this.#slots;
     const { plan, free } = this.#shared;
     const ports = free.place(group, this.#demand);
     if (ports === "soon") {
@@ -126,13 +139,14 @@ export class GroupPlanner {
     }
     if (ports === "soon" || "dimension" in ports) return ports;
     const resources = resourcesOf(group, node.resources, ports);
-    plan.placements.push({ group, name: slotName(job, group, index), resources, previous, reschedules });
+    const name = slotName(job, group, index);
+    plan.placements.push({ job, group, isCanary: role === "canary", name, resources, previous, reschedules });
     return "now";
   }
 
   #update(index: number, holder: PlacedAllocation): void {
-    const { job, node } = this.#input;
-    const { group } = this.#slots;
+    const { node, closure } = this.#input;
+    const { job, group } = this.#slots;
     const { plan, free } = this.#shared;
     const kind = this.#kinds.get(holder.Job) ?? classifyChange(holder.Job, groupOf(holder), job, group);
     this.#kinds.set(holder.Job, kind);
@@ -141,7 +155,7 @@ export class GroupPlanner {
 
     // The old allocation runs on for as long as the new one has no room.
     const present = allocationDemand(holder, node.resources);
-    const mismatch = this.#mismatch(1);
+    const mismatch = (kind === "destructive" && closure) || this.#mismatch(1);
     if (mismatch) this.#refuse(mismatch, NO_DEMAND);
     else if (kind === "destructive") {
       const shortage = free.makeWay(present, this.#demand);
@@ -170,8 +184,8 @@ export class GroupPlanner {
   #mismatch(own: number): Mismatch | undefined {
     return (
       this.#slots.mismatch ??
-      findCrowding(this.#input.job.Constraints, this.#shared.census.live - own) ??
-      findCrowding(this.#slots.group.Constraints, this.#live - own)
+      findCrowding(this.#slots.job.Constraints, this.#shared.census.live - own) ??
+      findCrowding(this.#slots.group.Constraints, this.#shared.groupCensus.live - own)
     );
   }
 
@@ -184,7 +198,7 @@ export class GroupPlanner {
 }
 
 function updateBudget({ deployment }: PlanInput, { group, holders }: Slots): number {
-  if (deployment?.Status === "failed") return 0;
+  if (deployment?.Status === "failed" || deployment?.Status === "paused") return 0;
   if (deployment?.Status !== "running" || !Object.hasOwn(deployment.TaskGroups, group.Name)) return Infinity;
   const unproven = [...holders.values()].filter(
     (holder) => holder.DeploymentID === deployment.ID && healthIn(deployment, holder) !== true,

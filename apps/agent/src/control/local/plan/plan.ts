@@ -4,6 +4,7 @@ import type { LocalNode } from "../../../model/local-node.ts";
 import type { Deployment, PlacedAllocation, PlacementFailure, Reschedule } from "../../../model/scheduler-records.ts";
 import type { GroupUpdates } from "../../../ports/scheduler.ts";
 import type { Demand } from "./demand.ts";
+import type { Mismatch } from "./feasibility.ts";
 import type { NodeUsage } from "./free-resources.ts";
 
 export interface PlanInput {
@@ -11,13 +12,19 @@ export interface PlanInput {
   readonly allocations: readonly PlacedAllocation[];
   /** That of this version of the job, whatever its status. */
   readonly deployment: Deployment | undefined;
+  /** An earlier version, by its `JobModifyIndex`. */
+  jobAt(index: number): Job | undefined;
   readonly node: LocalNode;
+  /** Set while the node takes no new allocation. */
+  readonly closure: Mismatch | undefined;
   readonly resolve: Resolver;
   readonly usage: NodeUsage;
   readonly nowMs: number;
 }
 
 export interface NewAllocation {
+  readonly job: Job;
+  readonly isCanary: boolean;
   readonly group: TaskGroup;
   readonly name: string;
   readonly resources: AllocatedResources;
@@ -45,6 +52,15 @@ export interface GroupPlan {
   readonly queued: number;
   readonly failure?: PlacementFailure | undefined;
 }
+
+export const NO_CHANGES: GroupUpdates = {
+  Ignore: 0,
+  Place: 0,
+  Stop: 0,
+  InPlaceUpdate: 0,
+  DestructiveUpdate: 0,
+  Canary: 0,
+};
 
 export const STOP_REASONS = {
   unneeded: "alloc not needed due to job update",

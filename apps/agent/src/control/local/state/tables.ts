@@ -1,4 +1,5 @@
 import type { NodeResources } from "../../../model/local-node.ts";
+import { type NodeStanding, OPEN_NODE } from "../../../model/node-standing.ts";
 import type {
   Deployment,
   Evaluation,
@@ -40,7 +41,11 @@ export interface Rows {
   allocations: PlacedAllocation;
   evaluations: Evaluation;
   deployments: Deployment;
+  /** One row, of no job. */
+  standing: NodeStanding & typeof STANDING_ID;
 }
+
+export const STANDING_ID = { ID: "standing", Namespace: "", JobID: "" } as const;
 
 export type TableName = keyof Rows;
 export type RowMaps = { readonly [Name in TableName]: Map<string, Rows[Name]> };
@@ -60,6 +65,7 @@ function emptyMaps(): RowMaps {
     allocations: new Map(),
     evaluations: new Map(),
     deployments: new Map(),
+    standing: new Map(),
   };
 }
 
@@ -88,6 +94,14 @@ export class Tables {
 
   constructor(node: NodeResources) {
     this.#node = node;
+  }
+
+  get standing(): NodeStanding {
+    return this.all.standing.get(STANDING_ID.ID) ?? OPEN_NODE;
+  }
+
+  setStanding(standing: NodeStanding): void {
+    this.put("standing", { ...standing, ...STANDING_ID });
   }
 
   of(job: JobRef): RowMaps {

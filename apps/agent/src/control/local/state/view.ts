@@ -48,5 +48,6 @@ export function createView(tables: Tables, indexes: Indexes<Topic>): SchedulerSt
     allocation: (id) => tables.all.allocations.get(id),
     evaluation: (id) => tables.all.evaluations.get(id),
     deployment: (id) => tables.all.deployments.get(id),
+    standing: () => tables.standing,
   };
 }

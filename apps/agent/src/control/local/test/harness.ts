@@ -57,7 +57,7 @@ export function job({
       }
     }
   }`),
-    { features: { drivers: ["raw_exec", "exec"], blocks: ["task.template", "resources.numa"] } },
+    { features: { drivers: ["raw_exec", "exec"], blocks: ["task.template", "resources.numa", "group.scaling"] } },
   );
 }
 

@@ -119,8 +119,3 @@ test("a newer version cancels the deployment, and max_parallel = 0 replaces all 
   expect(h.scheduler.state.deployments().map(({ Status }) => Status)).toEqual(["cancelled"]);
   expect(h.stopping()).toHaveLength(3);
 });
-
-test("canaries are refused by name", async () => {
-  const h = await harness();
-  await expect(h.scheduler.register(job({ group: update("canary = 1") }))).rejects.toThrow(/update\.canary/);
-});
