@@ -1,4 +1,4 @@
-import { acceptJob, type Job, JobError } from "@cgwarden/jobspec";
+import { admitJob, type Job, JobError } from "@cgwarden/jobspec";
 import {
   boolean,
   integer,
@@ -61,7 +61,7 @@ async function register(call: Call): Promise<object> {
   const scheduler = schedulerOf(call);
   const body = await call.body(Registration);
   if (body.PreserveResources) throw new AccessError(400, "cgwarden does not support -preserve-resources");
-  const job = jobOf(call, body.Job);
+  const job = await jobOf(call, body.Job);
   const result = await scheduler.register(body.PreserveCounts ? withPresentCounts(call, job) : job, {
     submission: body.Submission?.Source ? body.Submission : undefined,
     enforceIndex: body.EnforceIndex ? body.JobModifyIndex : undefined,
@@ -95,7 +95,7 @@ async function scale(call: Call): Promise<object> {
 async function plan(call: Call): Promise<object> {
   const scheduler = schedulerOf(call);
   const body = await call.body(Plan);
-  const job = jobOf(call, body.Job);
+  const job = await jobOf(call, body.Job);
   const { previous, JobModifyIndex, DesiredTGUpdates, FailedTGAllocs } = await scheduler.plan(job);
   const { diffJobs } = await import("../../wire/job-diff.ts");
   return {
@@ -111,7 +111,7 @@ async function validate(call: Call): Promise<object> {
   const body = await call.body(object(WithJob));
   let problems: string[];
   try {
-    problems = (call.agent.scheduler ?? call.agent.runner).refusals(jobOf(call, body.Job));
+    problems = (call.agent.scheduler ?? call.agent.runner).refusals(await jobOf(call, body.Job));
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     problems = error.diagnostics.map((diagnostic) => diagnostic.message);
@@ -131,9 +131,9 @@ async function parse(call: Call): Promise<Streamed> {
 }
 
 /** As in Nomad, a namespace in the URL wins over the job's own. */
-function jobOf(call: Call, written: Readonly<Record<string, unknown>>): Job {
+async function jobOf(call: Call, written: Readonly<Record<string, unknown>>): Promise<Job> {
   const Namespace = call.query.text("namespace") || written.Namespace;
-  const job = acceptJob(
+  const job = await admitJob(
     { ...written, Namespace, Region: written.Region || call.agent.node.Region },
     { features: call.agent.runner.features },
   );

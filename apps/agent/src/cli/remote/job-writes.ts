@@ -1,4 +1,4 @@
-import { acceptJob, type Job } from "@cgwarden/jobspec";
+import { admitJob, type Job } from "@cgwarden/jobspec";
 import { UserError } from "../../model/errors.ts";
 import { JOB_FEATURES } from "../../node/features.ts";
 import { readJobFile } from "../shared/job-file.ts";
@@ -28,7 +28,7 @@ export async function runJob(
     varFiles: options.varFile ?? [],
   });
   // Checked here too, because only here can a mistake be shown with its line.
-  const { ID } = acceptJob(parsed, { features: JOB_FEATURES });
+  const { ID } = await admitJob(parsed, { features: JOB_FEATURES });
   const namespace = options.namespace || parsed.Namespace || process.env.NOMAD_NAMESPACE || "default";
   const VariableFlags = Object.fromEntries((options.var ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
   const job = jobAddress(ID, namespace);
@@ -44,7 +44,7 @@ export async function runJob(
 
 export async function validateJobFile(file: string, options: ConnectionOptions & VariableOptions): Promise<void> {
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
-  acceptJob(parsed, { features: JOB_FEATURES });
+  await admitJob(parsed, { features: JOB_FEATURES });
   try {
     const verdict = await new ApiClient(options).write<{ Error: string }>("PUT", "validate/job", {}, { Job: parsed });
     if (verdict.Error) throw new UserError(verdict.Error.split("\n").map(printable).join("\n"));
