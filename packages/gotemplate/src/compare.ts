@@ -11,13 +11,16 @@ function kindOf(value: Value): string {
   return isList(value) ? "list" : value instanceof Map ? "map" : typeName(value);
 }
 
+const isComparable = ({ fields }: Struct): boolean =>
+  Object.values(fields).every((value) => !isList(value) && !(value instanceof Map));
+
 export function equal(a: Value, b: Value): boolean {
   if (a == null || b == null) return isNil(a) && isNil(b);
   if (kindOf(a) !== kindOf(b)) throw incompatible(a, b);
   if (typeof a !== "object" || kindOf(a) === "pointer") return a === b;
   if (isNil(a) || isNil(b)) return isNil(a) && isNil(b);
   if (a instanceof Complex && b instanceof Complex) return a.real === b.real && a.imaginary === b.imaginary;
-  if (a instanceof Struct && b instanceof Struct)
+  if (a instanceof Struct && b instanceof Struct && isComparable(b))
     return a.type === b.type && Object.entries(a.fields).every(([name, value]) => equal(value, b.fields[name]));
   throw new FunctionError(`non-comparable type ${typeName(b)}`);
 }

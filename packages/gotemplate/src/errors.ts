@@ -13,7 +13,7 @@ export interface Limits {
   readonly size: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { steps: 2_000_000, depth: 300, size: 16 * 2 ** 20 };
+export const DEFAULT_LIMITS: Limits = { steps: 2_000_000, depth: 300, size: 8 * 2 ** 20 };
 
 export interface Source {
   readonly name: string;

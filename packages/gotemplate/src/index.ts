@@ -1,4 +1,4 @@
-export { fromBytes, toBytes } from "./bytes.ts";
+export { compareText, fromBytes, toBytes } from "./bytes.ts";
 export { FunctionError, type Limits, type Position, TemplateError } from "./errors.ts";
 export { type ParseOptions, parseTemplate, type RenderOptions, type Template } from "./template.ts";
 export {
@@ -9,6 +9,7 @@ export {
   func,
   GoFunction,
   type GoMap,
+  isList,
   isNil,
   isTrue,
   Struct,

@@ -49,7 +49,7 @@ export class Printer {
 
   value(value: Value, spec: Spec): void {
     const stringer = !spec.isGoSyntax && "vsxXq".includes(spec.verb) && methodOf(value, "String");
-    if (spec.verb === "T") this.value(typeName(value), { ...spec, verb: "s" });
+    if (spec.verb === "T") this.value(value == null ? value : typeName(value), { ...spec, verb: "v" });
     else if (stringer) this.value(stringer.call([], this.#run), spec);
     else if (isList(value)) this.#items(value, "[", value, spec, (item) => this.#inner(item, spec));
     else if (value instanceof Map)

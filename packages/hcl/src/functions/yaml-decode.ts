@@ -6,6 +6,7 @@ import { fromBigInt, parseNumber } from "../values/number.ts";
 import { normalize } from "../values/text.ts";
 import { asString } from "../values/types.ts";
 import { mapping, sequence, type Value } from "../values/value.ts";
+import { yamlOptions } from "../yaml/load.ts";
 import { costPerCharacter, ofText } from "./define.ts";
 
 const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
@@ -25,13 +26,8 @@ function plainScalar(text: string): Value {
 
 function decode(text: string): Value {
   const yaml = loadYaml();
-  const plain = yaml.defineScalarTag("!plain", { implicit: true, resolve: plainScalar, identify: () => false });
-  const typed = [yaml.nullCoreTag, yaml.boolCoreTag, yaml.intCoreTag, yaml.floatCoreTag].map(({ tagName }) =>
-    yaml.defineScalarTag(tagName, { resolve: plainScalar, identify: () => false }),
-  );
-  const schema = new yaml.Schema([yaml.strTag, yaml.seqTag, yaml.realMapTag, yaml.mergeTag, plain, ...typed]);
   try {
-    return toValue(yaml.load(text, { schema, json: true, maxDepth: LIMITS.nesting }), new Map(), 0);
+    return toValue(yaml.load(text, yamlOptions(plainScalar)), new Map(), 0);
   } catch (error) {
     throw error instanceof yaml.YAMLException
       ? new Failure(`The text is not YAML: ${error.message.split("\n")[0]}.`)

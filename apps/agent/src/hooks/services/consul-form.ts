@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import { UserError } from "../../model/errors.ts";
 import type { ConsulService } from "../../ports/consul.ts";
+import { goDuration } from "../../util/go-duration.ts";
 import { hostAndPort } from "./address.ts";
-import { goDuration } from "./go-duration.ts";
 import type { PlannedCheck, PlannedService } from "./plan.ts";
 
 /** How much longer than its interval a script's result stays good, as in Nomad. */

@@ -4,8 +4,8 @@ import type { Service, ServiceCheck } from "@cgwarden/jobspec/internal";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { serviceIdPrefix } from "../../model/service.ts";
 import type { Additions } from "../../ports/hook.ts";
+import { goDuration } from "../../util/go-duration.ts";
 import { type Endpoint, findEndpoint, type Networks } from "./address.ts";
-import { goDuration } from "./go-duration.ts";
 import type { ServiceOwner } from "./owner.ts";
 
 /** A service with its variables filled in and its address found. */
