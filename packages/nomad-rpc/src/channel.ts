@@ -53,8 +53,8 @@ export class Channel {
     }
   }
 
-  async expect(what: string): Promise<Message> {
-    const message = await this.receive();
+  async expect(what: string, byteKeys?: readonly string[]): Promise<Message> {
+    const message = await this.receive(byteKeys);
     if (message === undefined) throw new Error(`the stream ended before ${what}`);
     return message;
   }

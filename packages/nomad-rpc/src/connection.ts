@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { Channel, type Message, Mode } from "./channel.ts";
-import { RemoteError } from "./errors.ts";
+import { asError, RemoteError } from "./errors.ts";
 import { type Handlers, serve } from "./serve.ts";
 import { type StreamingCall, streamingCall } from "./streaming-call.ts";
 import { Session } from "./yamux/session.ts";
@@ -17,6 +17,10 @@ export interface ConnectionOptions {
 export interface CallOptions {
   /** The default is 30 seconds. Give a blocking query more than its `MaxQueryTime`. */
   readonly timeoutMs?: number;
+  /** Ends the wait for an answer, and frees the call's stream. */
+  readonly signal?: AbortSignal;
+  /** Fields of these names, anywhere in the reply of a `call`, arrive as bytes and not as text. */
+  readonly byteFields?: readonly string[];
 }
 
 /** A connection on which both sides make calls, any number at once. */
@@ -38,8 +42,15 @@ export function createConnection(socket: Duplex, side: "client" | "server", opti
   const session = new Session(socket, { side, keepAliveMs, onStream });
 
   /** Each call has a stream of its own, since Nomad serves the calls on one stream in turn. */
-  async function exchange<T>(method: string, timeoutMs: number, talk: (channel: Channel) => Promise<T>): Promise<T> {
+  async function exchange<T>(
+    method: string,
+    { timeoutMs = 30_000, signal }: CallOptions,
+    talk: (channel: Channel) => Promise<T>,
+  ): Promise<T> {
+    signal?.throwIfAborted();
     const stream = session.open();
+    const abort = (): void => stream.reset(asError(signal?.reason));
+    signal?.addEventListener("abort", abort);
     const timer = setTimeout(() => stream.reset(new Error(`${method} got no answer in ${timeoutMs} ms`)), timeoutMs);
     try {
       return await talk(channelOn(stream));
@@ -48,20 +59,21 @@ export function createConnection(socket: Duplex, side: "client" | "server", opti
       throw error;
     } finally {
       clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
     }
   }
 
   return {
-    call: <Reply>(method: string, args: object, { timeoutMs = 30_000 }: CallOptions = {}) =>
-      exchange(method, timeoutMs, async (channel) => {
+    call: <Reply>(method: string, args: object, options: CallOptions = {}) =>
+      exchange(method, options, async (channel) => {
         await channel.send([{ ServiceMethod: method, Seq: 0 }, args], Mode.calls);
         await expectConsent(channel, method);
-        const reply = await channel.expect(`the reply to ${method}`);
+        const reply = await channel.expect(`the reply to ${method}`, options.byteFields);
         void channel.stream.close();
         return reply as Reply;
       }),
-    stream: (method, args, { timeoutMs = 30_000 } = {}) =>
-      exchange(method, timeoutMs, async (channel) => {
+    stream: (method, args, options = {}) =>
+      exchange(method, options, async (channel) => {
         await channel.send([{ Method: method }], Mode.streamingCall);
         await expectConsent(channel, method);
         await channel.send([args]);

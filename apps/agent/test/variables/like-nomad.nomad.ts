@@ -21,7 +21,7 @@ const TOKENS = ["secrets/nomad_token", "secrets/nomad_short-lived.jwt", "local/t
 function side(node, env) {
   const self = {
     ...{ node, env, folder: "" },
-    nomad: (args, input = undefined) => servers.attempt(args, { env: env(), input }),
+    nomad: (args, input = undefined) => servers.attempt(args, { env: { ...env(), NOMAD_CLI_SHOW_HINTS: "0" }, input }),
     read: (path) => readFileSync(join(self.folder, path), "utf8"),
     ask: (route, body = undefined, token = self.read(TOKENS[0])) => askTaskApi(self.folder, route, token, body),
     get: async (path) => (await fetch(env().NOMAD_ADDR + path)).json(),
@@ -63,7 +63,7 @@ after(async () => {
 const masked = (text) =>
   text
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)/g, "TIME")
-    .replace(/((?:index|time)(?:\\?")?\s*(?:[:=]|is)?\s*)[1-9]\d*/gi, "$1N")
+    .replace(/((?:index|time)(?:\\?")?\s*[:=(]?\s*)[1-9]\d*/gi, "$1N")
     .replace(/ +/g, " ");
 
 test("the stock var commands print and exit as they do with Nomad", async () => {
@@ -122,7 +122,10 @@ test("the Task API answers a task's token as Nomad's own API does", async () => 
   const routes = ["GET var/nomad/jobs/web", "GET var/nomad/jobs", "GET var/nomad/jobs/db", "GET vars", "GET services"];
   routes.push("GET vars?namespace=*", "GET service/site", "GET service/none", "PUT var/nomad/jobs/web");
   routes.push("DELETE var/nomad/jobs/web", "GET jobs", "GET nodes");
-  const shape = (status, text) => [status, status === 200 ? masked(text).replace(/[\da-f-]{36}/g, "ID") : ""];
+  const shape = (status, text) => [
+    status,
+    status === 200 ? masked(text).replace(/\w{8}(-\w{4}){3}-\w{12}/g, "ID") : "",
+  ];
   const sorted = ([status, text]) => [status, text && JSON.parse(text.replaceAll(":N", ":0"))];
   for (const route of routes) {
     const [method, path] = route.split(" ");

@@ -57,7 +57,9 @@ export function serverKeys(ask: Ask): SigningKeys {
   return {
     async publicKeys(signal) {
       type Reply = { PublicKeys?: { KeyID: string; PublicKey: Uint8Array; Algorithm: string; Use: string }[] | null };
-      const { PublicKeys } = await ask<Reply>("Keyring.ListPublic", { AllowStale: true }, signal);
+      const { PublicKeys } = await ask<Reply>("Keyring.ListPublic", { AllowStale: true }, signal, {
+        byteFields: ["PublicKey"],
+      });
       return (PublicKeys ?? []).map(({ KeyID: kid, PublicKey, Algorithm: alg, Use: use }) => {
         const key = Buffer.from(PublicKey);
         if (alg === "EdDSA") return { use, kid, alg, kty: "OKP", crv: "Ed25519", x: key.toString("base64url") };

@@ -75,9 +75,12 @@ async function useServer(
   const server: ServerConnection = {
     signal: ended.signal,
     secretId: credentials.secretId,
-    call: (method, args, timeoutMs) =>
-      connection?.call(method, { Region: config.region, AuthToken: credentials.token, ...args }, { timeoutMs }) ??
-      Promise.reject(new Error("not connected")),
+    call: (method, args, timeoutMs, options) =>
+      connection?.call(
+        method,
+        { Region: config.region, AuthToken: credentials.token, ...args },
+        { timeoutMs, ...options },
+      ) ?? Promise.reject(new Error("not connected")),
   };
   signal.addEventListener("abort", end);
   ended.signal.addEventListener("abort", () => connection?.close());

@@ -1,5 +1,5 @@
 import { sleep } from "@cgwarden/core";
-import type { Message } from "@cgwarden/nomad-rpc";
+import type { CallOptions, Message } from "@cgwarden/nomad-rpc";
 import { messageOf } from "../../model/errors.ts";
 import type { NodeContext } from "../../ports/context.ts";
 
@@ -9,11 +9,11 @@ export interface ServerConnection {
   readonly signal: AbortSignal;
   readonly secretId: string;
   /** Adds the region, and the node's own token unless `args` has an `AuthToken`. */
-  call<Reply = Message>(method: string, args: object, timeoutMs?: number): Promise<Reply>;
+  call<Reply = Message>(method: string, args: object, timeoutMs?: number, options?: CallOptions): Promise<Reply>;
 }
 
 /** A call over whichever connection there is, or comes next. */
-export type Ask = <Reply>(method: string, args: object, signal: AbortSignal, timeoutMs?: number) => Promise<Reply>;
+export type Ask = <Reply>(method: string, args: object, signal: AbortSignal, options?: CallOptions) => Promise<Reply>;
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;

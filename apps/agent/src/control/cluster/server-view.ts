@@ -10,6 +10,9 @@ import type { Ask } from "./server-connection.ts";
 const BLOCK_MS = 120_000;
 const MARGIN_MS = 60_000;
 const WRITE_MS = 30_000;
+/** The servers' words for a token that they do not take. */
+const REFUSED =
+  /Permission denied|ACL token (not found|expired)|parse signed token|invalid (signature|claims)|allocation (is terminal|does not exist)/;
 
 /** Servers leave empty fields out. */
 type Sent<T> = { readonly [Field in keyof T]?: T[Field] | null };
@@ -18,7 +21,7 @@ type Reply<Fields> = Sent<Fields> & { readonly Index: number };
 /** The servers judge every call by the token, which must not be empty. */
 export function serverView(ask: Ask, AuthToken: string): TokenView {
   const call = <T>(method: string, args: object, signal: AbortSignal, timeoutMs: number): Promise<T> =>
-    ask<T>(method, { ...args, AuthToken }, signal, timeoutMs).catch(withStatus);
+    ask<T>(method, { ...args, AuthToken }, signal, { timeoutMs }).catch(withStatus);
 
   async function read<Fields, T>(
     method: string,
@@ -76,8 +79,7 @@ export async function checkedServerView(ask: Ask, AuthToken: string, signal: Abo
 
 function withStatus(error: unknown): never {
   const message = messageOf(error);
-  if (/Permission denied|ACL token (not found|expired)|allocation is terminal/.test(message))
-    throw new AccessError(403, PERMISSION_DENIED);
+  if (REFUSED.test(message)) throw new AccessError(403, PERMISSION_DENIED);
   const [, status, text = ""] = /RPC Error:: (\d{3}),(.*)/s.exec(message) ?? [];
   throw status ? new AccessError(Number(status), text) : error;
 }

@@ -60,9 +60,9 @@ export class ClusterWorkloads {
   }
 
   /** Waits for a connection. */
-  readonly ask: Ask = async (method, args, signal, timeoutMs) => {
+  readonly ask: Ask = async (method, args, signal, options) => {
     const server = await unlessAborted(this.#connected.promise, signal);
-    return unlessAborted(server.call(method, args, timeoutMs), signal);
+    return server.call(method, args, undefined, { ...options, signal });
   };
 
   close(): Promise<void> {
