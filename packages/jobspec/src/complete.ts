@@ -18,6 +18,8 @@ export function completeJob(input: unknown): Job {
   for (const name of ["Region", "Namespace", "NodePool", "Priority"] as const) job[name] ||= defaults.JOB[name];
   if (listIn(job, "Datacenters").length === 0) job.Datacenters = ["*"];
   completePlacement(job);
+  job.Periodic &&= layered(defaults.PERIODIC, job.Periodic);
+  if (job.ParameterizedJob) (job.ParameterizedJob as Fields).Payload ||= "optional";
 
   const rolls = job.Type === "service" || job.Type === "system";
   // A completed job that does not roll has an update of all zeros.

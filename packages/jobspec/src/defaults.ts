@@ -28,6 +28,8 @@ export const JOB = {
   ...BOOKKEEPING,
 } as const;
 
+export const PERIODIC = { Enabled: true, Spec: "", SpecType: "cron", ProhibitOverlap: false, TimeZone: "UTC" } as const;
+
 export function restartPolicy(jobType: string): RestartPolicy {
   const longLived = jobType === "service" || jobType === "system";
   const common = { Delay: 15 * SECOND, Mode: "fail", RenderTemplates: false } as const;

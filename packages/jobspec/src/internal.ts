@@ -1,6 +1,16 @@
 // Shared by the cgwarden packages only. Nothing here is covered by the compatibility promise.
 
 export { type ArtifactSource, type Checksum, readArtifactSource, readChecksum } from "./artifact-source.ts";
+export {
+  type Action,
+  actionsOf,
+  cronsOf,
+  type Parameterized,
+  type Periodic,
+  parameterizedOf,
+  payloadFileOf,
+  periodicOf,
+} from "./batch.ts";
 export { findUnknownFields } from "./check/unknown-fields.ts";
 export { BOOKKEEPING } from "./defaults.ts";
 export { parseCapability } from "./driver/capabilities.ts";

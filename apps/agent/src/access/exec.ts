@@ -1,4 +1,6 @@
 import type { Readable } from "node:stream";
+import type { Task } from "@cgwarden/jobspec";
+import { actionsOf } from "@cgwarden/jobspec/internal";
 import { AccessError } from "../model/access-error.ts";
 import type { RunningAllocation } from "../ports/node-runner.ts";
 import type { ExecSession, TaskExit } from "../ports/task-host.ts";
@@ -8,6 +10,8 @@ import type { Output } from "./stream.ts";
 export interface ExecCommand {
   readonly task: string;
   readonly argv: readonly string[];
+  /** One of the task's actions, to run in place of `argv`. */
+  readonly action?: string | undefined;
   readonly tty: boolean;
 }
 
@@ -35,12 +39,23 @@ export async function startExec(
   command: ExecCommand,
   output: Output,
 ): Promise<ExecChannel> {
-  findTask(running.allocation, command.task);
-  if (command.argv.length === 0) throw new AccessError(400, "Give a command to run");
-  const session = await running.exec(command.task, { argv: command.argv, tty: command.tty });
+  const task = findTask(running.allocation, command.task);
+  const argv = command.action ? argvOfAction(task, command.action) : command.argv;
+  if (argv.length === 0) throw new AccessError(400, "Give a command to run");
+  const session = await running.exec(command.task, { argv, tty: command.tty });
   // A command need not read its input, so a broken pipe is no failure.
   session.stdin.on("error", () => {});
   return { input: (frame) => feed(session, frame), done: relay(session, output) };
+}
+
+function argvOfAction(task: Task, name: string): string[] {
+  const action = actionsOf(task).find(({ Name }) => Name === name);
+  if (action) return [action.Command, ...(action.Args ?? [])];
+  const names =
+    actionsOf(task)
+      .map(({ Name }) => Name)
+      .join(", ") || "none";
+  throw new AccessError(400, `action ${name} not found in task ${task.Name}, which has: ${names}`);
 }
 
 async function feed(session: ExecSession, { data, close, size }: ExecInput): Promise<void> {

@@ -34,7 +34,7 @@ export function checked<T>(schema: GenericSchema<unknown, T>, value: unknown, wh
   throw new AccessError(400, `Invalid ${what}${field ? ` at ${field}` : ""}: ${problem}`);
 }
 
-function readBody(request: IncomingMessage, response: ServerResponse, limits: ApiLimits): Promise<Buffer> {
+export function readBody(request: IncomingMessage, response: ServerResponse, limits: ApiLimits): Promise<Buffer> {
   const tooLarge = (): Error =>
     new AccessError(413, `The request body is over the limit of ${formatBytes(limits.bodyBytes)}`);
   if (Number(request.headers["content-length"]) > limits.bodyBytes) throw tooLarge();

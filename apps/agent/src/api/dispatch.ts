@@ -84,8 +84,9 @@ export function reportFailure(
 }
 
 async function awaitIndex(call: Call, watched: NonNullable<Route["watches"]>): Promise<void> {
-  const state: Pick<SchedulerState, "index" | "changed"> = watched === "services" ? catalogOf(call) : call.agent.state;
-  const topic = watched === "services" || watched === "anything" ? undefined : watched;
+  const state: Pick<SchedulerState, "index" | "changed"> =
+    typeof watched === "function" ? watched(call) : watched === "services" ? catalogOf(call) : call.agent.state;
+  const topic = typeof watched === "function" || watched === "services" || watched === "anything" ? undefined : watched;
   const { afterIndex: index, waitMs } = blockingOf(call);
   if (state.index(topic) <= index) {
     const over = new AbortController();

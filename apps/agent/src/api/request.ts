@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { AccessError } from "../model/access-error.ts";
 import type { Blocking, Indexed } from "../ports/workloads.ts";
-import { checked, readJson } from "./body.ts";
+import { checked, readBody, readJson } from "./body.ts";
 import type { ApiLimits } from "./limits.ts";
 import type { Request } from "./route.ts";
 import type { Match } from "./router.ts";
@@ -18,6 +18,7 @@ export function requestOf(
   return {
     ...{ id, innerId, query, signal },
     body: async (schema) => checked(schema, await readJson(request, response, limits), "request body"),
+    bytes: async (bodyBytes) => readBody(request, response, { ...limits, bodyBytes }),
     setHeader: (name, value) => void response.setHeader(name, value),
     setStatus(status) {
       response.statusCode = status;

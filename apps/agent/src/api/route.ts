@@ -4,7 +4,7 @@ import type { Output } from "../access/stream.ts";
 import type { UsageMeter } from "../access/usage-meter.ts";
 import type { NodeContext } from "../ports/context.ts";
 import type { Scheduling } from "../ports/control-plane.ts";
-import type { Topic } from "../ports/scheduler.ts";
+import type { SchedulerState, Topic } from "../ports/scheduler.ts";
 import type { Audience } from "./guard/gate.ts";
 import type { OomCounter } from "./metrics/oom-counter.ts";
 import type { Query } from "./query.ts";
@@ -38,6 +38,8 @@ export interface Request {
   /** Aborted when the caller has gone. */
   readonly signal: AbortSignal;
   body<T>(schema: GenericSchema<unknown, T>): Promise<T>;
+  /** The body as it is, if no longer than `limit`. */
+  bytes(limit: number): Promise<Buffer>;
   setHeader(name: string, value: string): void;
   /** For a result that is not a plain success. */
   setStatus(status: number): void;
@@ -49,7 +51,7 @@ export interface Route {
   /** Under `/v1`, unless it starts with a slash. */
   readonly path: string;
   /** For a read of stored state, which carries an index and may block: what it follows. */
-  readonly watches?: Topic | "anything" | "services";
+  readonly watches?: Topic | "anything" | "services" | ((call: Call) => Pick<SchedulerState, "index" | "changed">);
   /** Whether it reads the parameter `filter`. The others refuse it. */
   readonly filters?: boolean;
   readonly audience?: Audience;

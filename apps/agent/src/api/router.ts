@@ -12,8 +12,10 @@ import { progressRoutes } from "./routes/progress.ts";
 import { serviceRoutes } from "./routes/services.ts";
 import { snapshotRoute } from "./routes/snapshot.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { batchRoutes } from "./tables/batch.ts";
 import { fileRoutes } from "./tables/files.ts";
 import { operationRoutes } from "./tables/operations.ts";
+import { stateRoutes } from "./tables/state.ts";
 import { variableRoutes } from "./tables/variables.ts";
 import { watchingRoutes } from "./tables/watching.ts";
 
@@ -29,6 +31,8 @@ const JOB_ENDINGS = `action actions allocations deployment deployments dispatch 
   periodic/force plan revert scale services stable submission summary tag versions`;
 
 const TABLE = [
+  batchRoutes,
+  stateRoutes,
   jobWriteRoutes,
   jobReadRoutes,
   progressRoutes,

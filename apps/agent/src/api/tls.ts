@@ -1,6 +1,9 @@
+import type { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Server, ServerOptions } from "node:http";
+import type { SecureContextOptions } from "node:tls";
 import type { TlsConfig } from "../config/agent-config.ts";
+import { currentTls, onTlsReload } from "../config/tls-reload.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { builtin } from "../util/builtin.ts";
 
@@ -10,24 +13,38 @@ export interface Listener {
   certifies(name: string): boolean;
 }
 
-/** An HTTP or HTTPS server, as Nomad's `tls` block says. */
+/** An HTTP or HTTPS server, as Nomad's `tls` block says. After a reload, new connections get the new certificate. */
 export function createListener(tls: TlsConfig, options: ServerOptions): Listener {
   if (!tls.http) return { server: builtin("node:http").createServer(options), certifies: () => false };
-  const cert = readPem("cert_file", tls.certFile);
-  const key = readPem("key_file", tls.keyFile);
-  const clients = tls.verifyHttpsClient && { ca: readPem("ca_file", tls.caFile), requestCert: true };
+  let { secrets, certificate } = readCertificates(currentTls(tls));
+  const server = builtin("node:https").createServer({
+    ...options,
+    ...secrets,
+    requestCert: tls.verifyHttpsClient,
+    rejectUnauthorized: true,
+    handshakeTimeout: options.headersTimeout,
+  });
+  const release = onTlsReload(tls, (next) => {
+    const renewed = readCertificates(next);
+    return () => {
+      server.setSecureContext(renewed.secrets);
+      certificate = renewed.certificate;
+    };
+  });
+  server.once("close", release);
+  return { server, certifies: (name) => certificate.checkHost(name) !== undefined };
+}
+
+export function readCertificates(tls: TlsConfig): { secrets: SecureContextOptions; certificate: X509Certificate } {
+  const secrets = {
+    cert: readPem("cert_file", tls.certFile),
+    key: readPem("key_file", tls.keyFile),
+    ...((tls.verifyHttpsClient || tls.rpc) && { ca: readPem("ca_file", tls.caFile) }),
+    minVersion: tls.minVersion,
+  };
   try {
-    const certificate = new (builtin("node:crypto").X509Certificate)(cert);
-    const server = builtin("node:https").createServer({
-      ...options,
-      ...clients,
-      cert,
-      key,
-      rejectUnauthorized: true,
-      minVersion: tls.minVersion,
-      handshakeTimeout: options.headersTimeout,
-    });
-    return { server, certifies: (name) => certificate.checkHost(name) !== undefined };
+    builtin("node:tls").createSecureContext(secrets);
+    return { secrets, certificate: new (builtin("node:crypto").X509Certificate)(secrets.cert) };
   } catch (error) {
     throw new UserError(
       `tls: cannot use the certificate ${tls.certFile} with the key ${tls.keyFile}: ${messageOf(error)}`,

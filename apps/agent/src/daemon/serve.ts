@@ -3,6 +3,7 @@ import { tasksOpenFiles } from "../keeper/host/open-files.ts";
 import { createLog, type Log } from "../util/log.ts";
 import { keepHeapsSmall } from "../util/memory/hand-back.ts";
 import { type Daemon, startAgent } from "./agent.ts";
+import { reload } from "./reload.ts";
 import { type AgentFlags, readSettings } from "./settings.ts";
 
 /** Runs the agent as this process, until a signal ends it. */
@@ -18,6 +19,8 @@ export async function serve(flags: AgentFlags): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
 
   let agent: Daemon | undefined;
+  // Not loaded on demand: an upgrade may have replaced the files by then.
+  const onHangUp = (): void => reload(config, flags, log);
   const signalled = new Promise<string>((resolve) => {
     let seen = false;
     const onSignal = (signal: string): void => {
@@ -26,7 +29,8 @@ export async function serve(flags: AgentFlags): Promise<void> {
       resolve(signal);
     };
     process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-    process.on("SIGHUP", flags.dev ? onSignal : () => log.warn("restart the agent to reload its config; tasks run on"));
+    // With --dev, it means that the terminal has closed.
+    process.on("SIGHUP", flags.dev ? onSignal : onHangUp);
   });
   agent = await startAgent(config, flags, log);
   notify("READY=1");

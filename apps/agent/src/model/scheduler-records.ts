@@ -1,5 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Allocation, AllocationState } from "./allocation.ts";
+import type { ChildCounts } from "./batch.ts";
 
 // Capitalised fields are Nomad's and go on the wire as they are. Times are Unix milliseconds.
 
@@ -39,6 +40,7 @@ export interface GroupSummary {
 
 export interface JobSummary extends JobRef {
   readonly Summary: Readonly<Record<string, GroupSummary>>;
+  readonly Children?: ChildCounts;
   readonly CreateIndex: number;
   readonly ModifyIndex: number;
 }

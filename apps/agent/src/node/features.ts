@@ -2,6 +2,7 @@ import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
 import { artifact } from "../hooks/artifact/entry.ts";
+import { dispatchPayload } from "../hooks/dispatch/entry.ts";
 import { identity } from "../hooks/identity/entry.ts";
 import { network } from "../hooks/network/entry.ts";
 import { secret } from "../hooks/secret/entry.ts";
@@ -20,7 +21,7 @@ export const FEATURES: Features = {
   allocationHooks: [stickyDisk, network, groupServices],
   taskHooks: {
     beforeCgroup: [taskDir],
-    afterCgroup: [volumes, identity, vault, secret, artifact, template, taskServices],
+    afterCgroup: [volumes, identity, vault, secret, dispatchPayload, artifact, template, taskServices],
   },
 };
 

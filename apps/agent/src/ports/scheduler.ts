@@ -12,6 +12,7 @@ import type {
   ScalingEvent,
   Submission,
 } from "../model/scheduler-records.ts";
+import type { BatchScheduler } from "./batch.ts";
 
 export type Topic = "jobs" | "allocations" | "evaluations" | "deployments";
 
@@ -43,6 +44,7 @@ export interface SchedulerState {
  */
 export interface Scheduler {
   readonly state: SchedulerState;
+  readonly batch: BatchScheduler;
   /** Why `register` and `plan` would refuse `job`. */
   refusals(job: Job): string[];
   register(job: Job, options?: RegisterOptions): Promise<WriteResult>;

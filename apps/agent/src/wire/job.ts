@@ -1,8 +1,11 @@
 import type { Job } from "@cgwarden/jobspec";
+import { parameterizedOf } from "@cgwarden/jobspec/internal";
 import type { JobSummary, PlacedAllocation, ScalingEvent } from "../model/scheduler-records.ts";
 import { toWireTime } from "./tasks.ts";
 
 export interface JobStub extends Pick<Job, (typeof STUB_FIELDS)[number]> {
+  readonly Periodic: boolean;
+  readonly ParameterizedJob: boolean;
   readonly JobSummary: JobSummary | null;
 }
 
@@ -28,14 +31,14 @@ const STUB_FIELDS = [
 export function jobStub(job: Job, summary: JobSummary | undefined): object {
   return {
     ...Object.fromEntries(STUB_FIELDS.map((field) => [field, job[field]])),
-    Periodic: false,
-    ParameterizedJob: false,
+    Periodic: Boolean(job.Periodic),
+    ParameterizedJob: Boolean(parameterizedOf(job)),
     JobSummary: summary ? wireSummary(summary) : null,
   };
 }
 
 export function wireSummary(summary: JobSummary): object {
-  return { ...summary, Children: { Pending: 0, Running: 0, Dead: 0 } };
+  return { Children: { Pending: 0, Running: 0, Dead: 0 }, ...summary };
 }
 
 export function scaleStatus(
@@ -56,7 +59,7 @@ export function scaleStatus(
       Unhealthy: states.filter((state) => state.health?.healthy === false).length,
       Events: events
         .filter((event) => event.group === group.Name)
-        .map(({ group: _, atMs, ...event }) => ({ ...event, Time: toWireTime(atMs), Error: false })),
+        .map(({ group: _, atMs, ...event }) => ({ Error: false, ...event, Time: toWireTime(atMs) })),
     };
     return [group.Name, status];
   });

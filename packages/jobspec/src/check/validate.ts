@@ -3,6 +3,7 @@ import { quote } from "@cgwarden/hcl/internal";
 import type { Job, JobType, Port, TaskGroup } from "../job.ts";
 import { Problems } from "../problems.ts";
 import { isFields } from "../schema/fields.ts";
+import { checkBatch } from "./batch.ts";
 import { Patterns } from "./patterns.ts";
 import { checkPlacement } from "./placement.ts";
 import { checkMigrate, checkReschedule, checkRestart, checkUpdate } from "./policies.ts";
@@ -50,6 +51,7 @@ export function validateJob(job: Job): Diagnostic[] {
   reporter.distinct(job.TaskGroups, "Name", "group name");
   checkPlacement(job, job.Type, false, reporter);
   checkEnvironment(job.Meta, "meta", reporter);
+  checkBatch(job, reporter);
 
   const patterns = new Patterns();
   patterns.check(job, reporter);

@@ -14,6 +14,8 @@ export interface JobShape {
   readonly config?: object;
   /** Further fields of the group. */
   readonly group?: object;
+  /** And of the task. */
+  readonly task?: object;
 }
 
 /** Nomad charges its own helpers to a task on v1 and under `exec`, so the small jobs of the guests get room for them. */
@@ -21,15 +23,15 @@ const FEW_TASKS = 20;
 
 let jobsMade = 0;
 
-export function jobOf({ count, script, type = "service", driver = "raw_exec", config, group: more }: JobShape): {
-  ID: string;
-} {
+export function jobOf(shape: JobShape): { ID: string } {
+  const { count, script, type = "service", driver = "raw_exec", config, group: more } = shape;
   const task = {
     Name: "t",
     Driver: driver,
     Config: { command: BUSYBOX, args: ["sh", "-c", script], ...config },
     Resources: { CPU: 10, MemoryMB: count > FEW_TASKS ? 10 : 128 },
     LogConfig: { MaxFiles: 1, MaxFileSizeMB: 1 },
+    ...shape.task,
   };
   const group = { Name: "g", Count: count, EphemeralDisk: { SizeMB: 10 }, Tasks: [task], ...more };
   const job = { ID: `job-${++jobsMade}`, Type: type, TaskGroups: [group] };

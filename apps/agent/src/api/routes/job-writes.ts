@@ -13,7 +13,9 @@ import {
   unknown,
 } from "valibot";
 import { AccessError } from "../../model/access-error.ts";
+import { nextLaunchOf, scheduleProblems } from "../../model/batch.ts";
 import { wireFailures } from "../../wire/progress.ts";
+import { namespaceWarning } from "../job-warnings.ts";
 import { JSON_TYPE } from "../reply.ts";
 import { type Call, type Route, Streamed } from "../route.ts";
 import { jobRef, schedulerOf } from "./lookup.ts";
@@ -66,7 +68,10 @@ async function register(call: Call): Promise<object> {
     submission: body.Submission?.Source ? body.Submission : undefined,
     enforceIndex: body.EnforceIndex ? body.JobModifyIndex : undefined,
   });
-  return written(call, result);
+  // A periodic or parameterized job gets no evaluation to tell its index.
+  const JobModifyIndex =
+    result.JobModifyIndex || (call.agent.state.job({ Namespace: job.Namespace, JobID: job.ID })?.JobModifyIndex ?? 0);
+  return { ...written(call, result), JobModifyIndex, Warnings: namespaceWarning(call.agent, job) };
 }
 
 async function deregister(call: Call): Promise<object> {
@@ -103,15 +108,19 @@ async function plan(call: Call): Promise<object> {
     Annotations: { DesiredTGUpdates, PreemptedAllocs: null },
     Diff: body.Diff ? diffJobs(previous, job, DesiredTGUpdates) : null,
     FailedTGAllocs: wireFailures(FailedTGAllocs),
-    Warnings: "",
+    NextPeriodicLaunch: await nextLaunchOf(job),
+    Warnings: namespaceWarning(call.agent, job),
   };
 }
 
 async function validate(call: Call): Promise<object> {
   const body = await call.body(object(WithJob));
   let problems: string[];
+  let Warnings = "";
   try {
-    problems = (call.agent.scheduler ?? call.agent.runner).refusals(await jobOf(call, body.Job));
+    const job = await jobOf(call, body.Job);
+    problems = [...(call.agent.scheduler ?? call.agent.runner).refusals(job), ...(await scheduleProblems(job))];
+    Warnings = namespaceWarning(call.agent, job);
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     problems = error.diagnostics.map((diagnostic) => diagnostic.message);
@@ -120,7 +129,7 @@ async function validate(call: Call): Promise<object> {
     DriverConfigValidated: true,
     ValidationErrors: problems.length > 0 ? problems : null,
     Error: problems.join("\n"),
-    Warnings: "",
+    Warnings,
   };
 }
 

@@ -2,7 +2,7 @@ import { WebSocket } from "ws";
 import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import type { TaskOptions } from "./alloc-actions.ts";
-import { ApiClient } from "./api-client.ts";
+import { ApiClient, type Parameters } from "./api-client.ts";
 import { chooseTask, findAllocation } from "./find.ts";
 
 export interface ExecOptions extends TaskOptions {
@@ -23,10 +23,20 @@ const HEARTBEAT_MS = 10_000;
 export async function execInAllocation(name: string, argv: readonly string[], options: ExecOptions): Promise<number> {
   const api = new ApiClient(options);
   const allocation = await findAllocation(api, name, options.job);
+  const parameters = { task: chooseTask(allocation, options.task), command: JSON.stringify(argv) };
+  return runInTask(api, `client/allocation/${allocation.ID}/exec`, parameters, options);
+}
+
+/** Joins this process's streams to a command that a WebSocket route starts, and returns its exit status. */
+export async function runInTask(
+  api: ApiClient,
+  path: string,
+  parameters: Parameters,
+  options: Pick<ExecOptions, "tty" | "stdin">,
+): Promise<number> {
   const withInput = options.stdin ?? true;
   const tty = options.tty ?? Boolean(withInput && process.stdin.isTTY && process.stdout.isTTY);
-  const parameters = { task: chooseTask(allocation, options.task), command: JSON.stringify(argv), tty };
-  const url = api.url(`client/allocation/${allocation.ID}/exec`, parameters);
+  const url = api.url(path, { ...parameters, tty });
   const socket = new WebSocket(url, { agent: api.pool, headers: api.headers, perMessageDeflate: false });
   let release = (): void => {};
   socket.once("open", () => {

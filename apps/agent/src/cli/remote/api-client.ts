@@ -65,7 +65,8 @@ export class ApiClient {
   async open(method: string, path: string, parameters?: Parameters, body?: object): Promise<IncomingMessage> {
     const challenge = this.#token ? undefined : builtin("node:crypto").randomUUID();
     const headers = challenge ? { [CHALLENGE_HEADER]: challenge } : this.headers;
-    const response = await this.#send(method, this.url(path, parameters), headers, body && JSON.stringify(body));
+    const sent = body instanceof Uint8Array ? body : body && JSON.stringify(body);
+    const response = await this.#send(method, this.url(path, parameters), headers, sent);
     if (response.statusCode === 200 || response.statusCode === 204) return response;
     const token = challenge && response.statusCode === 403 ? findToken(response, challenge) : undefined;
     const failure = await this.refusal(response);
@@ -96,7 +97,12 @@ export class ApiClient {
     return builtin(this.#settings.tls ? "node:https" : "node:http");
   }
 
-  #send(method: string, url: URL, headers: Record<string, string>, body?: string): Promise<IncomingMessage> {
+  #send(
+    method: string,
+    url: URL,
+    headers: Record<string, string>,
+    body?: string | Uint8Array,
+  ): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       const request = this.#transport().request(url, { method, headers, agent: this.pool }, (response) => {
         // A followed log may stay quiet for as long as it likes.

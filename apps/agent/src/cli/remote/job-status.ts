@@ -1,5 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
-import type { JobSummary } from "../../model/scheduler-records.ts";
+import { cronsOf, parameterizedOf, periodicOf } from "@cgwarden/jobspec/internal";
+import { isParent, nextLaunchOf } from "../../model/batch.ts";
+import type { GroupSummary, JobSummary } from "../../model/scheduler-records.ts";
 import type { AllocationStub } from "../../wire/allocation.ts";
 import type { JobStub } from "../../wire/job.ts";
 import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
@@ -19,21 +21,21 @@ import {
 } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
 
+const CHILDREN_SHOWN = 20;
+
 export async function showJobs(prefix: string | undefined, options: ConnectionOptions & ViewOptions): Promise<void> {
   const api = new ApiClient(options);
   if (prefix !== undefined) return showJob(api, prefix, options);
   const jobs = await api.get<JobStub[]>("jobs");
   if (options.json) return printJson(jobs);
   const rows = jobs.map((job) => {
-    const groups = Object.values(job.JobSummary?.Summary ?? {});
-    const total = (field: "Running" | "Queued"): number => groups.reduce((sum, group) => sum + group[field], 0);
     return [
       job.ID,
       job.Namespace,
-      job.Type,
+      `${job.Type}${job.Periodic ? "/periodic" : ""}${job.ParameterizedJob ? "/parameterized" : ""}`,
       statusOf(job),
-      total("Running"),
-      total("Queued"),
+      total(job, "Running"),
+      total(job, "Queued"),
       localTime(job.SubmitTime),
     ];
   });
@@ -49,16 +51,9 @@ async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promi
     api.get<WireDeployment | null>(`${path}/deployment`, scope),
     api.get<WireEvaluation[]>(`${path}/evaluations`, scope),
   ]);
+  if (isParent(job)) return showParent(api, job, Summary, view);
   if (view.json) return printJson({ Job: job, Summary, Allocations, LatestDeployment, Evaluations });
-  printFacts([
-    ["ID", job.ID],
-    ["Name", job.Name],
-    ["Namespace", job.Namespace],
-    ["Type", job.Type],
-    ["Version", job.Version],
-    ["Submitted", localTime(job.SubmitTime)],
-    ["Status", statusOf(job)],
-  ]);
+  printFacts(factsOf(job));
   printHeading("Summary");
   const columns = ["Queued", "Starting", "Running", "Failed", "Complete", "Lost"] as const;
   const groups = Object.entries(Summary.Summary).map(([name, group]) => [
@@ -70,6 +65,50 @@ async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promi
   if (LatestDeployment) printDeployment(LatestDeployment, view);
   printHeading("Allocations");
   printAllocations(newestFirst(Allocations), view);
+}
+
+async function showParent(api: ApiClient, job: Job, Summary: JobSummary, view: ViewOptions): Promise<void> {
+  const listed = await api.get<JobStub[]>("jobs", { namespace: job.Namespace, prefix: `${job.ID}/` });
+  const Children = newestFirst(listed.filter(({ ParentID }) => ParentID === job.ID));
+  const NextLaunch = (await nextLaunchOf(job)) ?? null;
+  if (view.json) return printJson({ Job: job, Summary, NextLaunch, Children });
+  const [periodic, parameterized] = [periodicOf(job), parameterizedOf(job)];
+  printFacts([
+    ...factsOf(job),
+    [
+      "Schedule",
+      periodic && (periodic.Enabled ? `${cronsOf(periodic).join("; ")} (${periodic.TimeZone || "UTC"})` : "off"),
+    ],
+    ["Next launch", localTime(NextLaunch)],
+    ["Payload", parameterized?.Payload],
+    ["Required meta", parameterized?.MetaRequired?.join(", ")],
+    ["Optional meta", parameterized?.MetaOptional?.join(", ")],
+  ]);
+  const { Pending = 0, Running = 0, Dead = 0 } = Summary.Children ?? {};
+  printHeading(`Children (${Pending} pending, ${Running} running, ${Dead} dead)`);
+  const rows = Children.slice(0, view.verbose ? undefined : CHILDREN_SHOWN).map((child) => {
+    const [complete, failed] = [total(child, "Complete"), total(child, "Failed")];
+    return [child.ID, statusOf(child), complete, failed, localTime(child.SubmitTime)];
+  });
+  printTable(["ID", "Status", "Complete", "Failed", "Launched"], rows);
+  if (Children.length > rows.length) say(`${Children.length - rows.length} more with --verbose`);
+}
+
+function factsOf(job: Job): [string, string | number][] {
+  return [
+    ["ID", job.ID],
+    ["Name", job.Name],
+    ["Parent", job.ParentID],
+    ["Namespace", job.Namespace],
+    ["Type", job.Type],
+    ["Version", job.Version],
+    ["Submitted", localTime(job.SubmitTime)],
+    ["Status", statusOf(job)],
+  ];
+}
+
+function total({ JobSummary }: JobStub, field: keyof GroupSummary): number {
+  return Object.values(JobSummary?.Summary ?? {}).reduce((sum, group) => sum + group[field], 0);
 }
 
 function printWaiting(evaluations: readonly WireEvaluation[]): void {

@@ -1,4 +1,5 @@
 import { admitJob, type Job } from "@cgwarden/jobspec";
+import { isParent, nextLaunchOf, scheduleProblems } from "../../model/batch.ts";
 import { UserError } from "../../model/errors.ts";
 import { JOB_FEATURES } from "../../node/features.ts";
 import { readJobFile } from "../shared/job-file.ts";
@@ -7,7 +8,7 @@ import { printable } from "../shared/terminal.ts";
 import { ApiClient, ApiFailure } from "./api-client.ts";
 import { findJob, type JobAddress, jobAddress } from "./find.ts";
 import { followRollout, followStop } from "./monitor.ts";
-import { say } from "./print.ts";
+import { localTime, say } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
 
 export interface WriteOptions extends ConnectionOptions {
@@ -16,6 +17,7 @@ export interface WriteOptions extends ConnectionOptions {
 
 interface Written {
   readonly EvalID: string;
+  readonly Warnings?: string;
 }
 
 export async function runJob(
@@ -28,7 +30,8 @@ export async function runJob(
     varFiles: options.varFile ?? [],
   });
   // Checked here too, because only here can a mistake be shown with its line.
-  const { ID } = await admitJob(parsed, { features: JOB_FEATURES });
+  const accepted = await admitJob(parsed, { features: JOB_FEATURES });
+  const { ID } = accepted;
   const namespace = options.namespace || parsed.Namespace || process.env.NOMAD_NAMESPACE || "default";
   const VariableFlags = Object.fromEntries((options.var ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
   const job = jobAddress(ID, namespace);
@@ -38,15 +41,24 @@ export async function runJob(
     EnforceIndex: options.checkIndex !== undefined,
     JobModifyIndex: options.checkIndex,
   });
+  warn(written.Warnings);
+  if (isParent(accepted)) return say(`Job "${ID}" is registered. ${await describeLaunches(accepted)}`);
   say(`Job "${ID}" is registered. Evaluation ID: ${written.EvalID}`);
   await finishRollout(api, job, written, options);
 }
 
 export async function validateJobFile(file: string, options: ConnectionOptions & VariableOptions): Promise<void> {
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
-  await admitJob(parsed, { features: JOB_FEATURES });
+  const problems = await scheduleProblems(await admitJob(parsed, { features: JOB_FEATURES }));
+  if (problems.length > 0) throw new UserError(problems.map(printable).join("\n"));
   try {
-    const verdict = await new ApiClient(options).write<{ Error: string }>("PUT", "validate/job", {}, { Job: parsed });
+    const verdict = await new ApiClient(options).write<{ Error: string; Warnings?: string }>(
+      "PUT",
+      "validate/job",
+      {},
+      { Job: parsed },
+    );
+    warn(verdict.Warnings);
     if (verdict.Error) throw new UserError(verdict.Error.split("\n").map(printable).join("\n"));
   } catch (error) {
     if (!(error instanceof ApiFailure) || (error.status !== undefined && error.status !== 403)) throw error;
@@ -63,7 +75,7 @@ export async function stopJob(
   const job = await findJob(api, prefix);
   const parameters = { ...job.scope, purge: options.purge, no_shutdown_delay: !options.shutdownDelay };
   const { EvalID } = await api.write<Written>("DELETE", job.path, parameters);
-  if (options.detach) return say(`Job "${job.id}" is stopping. Evaluation ID: ${EvalID}`);
+  if (options.detach && EvalID) return say(`Job "${job.id}" is stopping. Evaluation ID: ${EvalID}`);
   await followStop(api, job, EvalID, () => true);
   say(`Job "${job.id}" is ${options.purge ? "stopped and purged" : "stopped"}.`);
 }
@@ -84,6 +96,16 @@ export async function scaleJob(
   const written = await api.write<Written>("PUT", `${job.path}/scale`, job.scope, { Count: count, Target });
   say(`Group "${Target.Group}" is scaled to ${count}. Evaluation ID: ${written.EvalID}`);
   await finishRollout(api, job, written, options);
+}
+
+function warn(warnings: string = ""): void {
+  for (const line of warnings.split("\n").filter(Boolean)) process.stderr.write(`Warning: ${printable(line)}\n`);
+}
+
+async function describeLaunches(job: Job): Promise<string> {
+  const next = await nextLaunchOf(job);
+  if (next) return `Its next launch is at ${localTime(next)}.`;
+  return job.ParameterizedJob ? "It runs when it is dispatched." : "Its periodic block is not enabled.";
 }
 
 async function finishRollout(

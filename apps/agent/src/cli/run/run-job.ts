@@ -1,4 +1,4 @@
-import { acceptJob } from "@cgwarden/jobspec";
+import { acceptJob, type JobFeatures } from "@cgwarden/jobspec";
 import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -22,10 +22,17 @@ export interface RunOptions extends VariableOptions, CgroupOptions {
   readonly nomadVar?: readonly string[];
 }
 
+/** Only an agent launches children and runs actions. */
+const AGENT_BLOCKS = ["job.periodic", "job.parameterized", "task.dispatch_payload", "task.action"];
+
+function foregroundFeatures(): JobFeatures {
+  return { ...JOB_FEATURES, blocks: JOB_FEATURES.blocks.filter((block) => !AGENT_BLOCKS.includes(block)) };
+}
+
 /** `cgwarden run`. Returns the exit status. */
 export async function runJob(file: string, options: RunOptions): Promise<number> {
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
-  const job = acceptJob(parsed, { features: JOB_FEATURES });
+  const job = acceptJob(parsed, { features: foregroundFeatures() });
   const printer = options.json ? jsonPrinter : textPrinter;
   const { cgroups, bestEffort = false, cgroupParent: parent } = options;
   const enforcement = await openEnforcement({ cgroups, bestEffort, parent, mayAskSystemd: true });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import type { AgentConfig } from "../../config/agent-config.ts";
+import { currentTls } from "../../config/tls-reload.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { builtin } from "../../util/builtin.ts";
 
@@ -22,9 +23,8 @@ export async function requestSnapshot(
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
   const url = `http${usesTls ? "s" : ""}://${address}/v1/client/allocation/${encodeURIComponent(allocationId)}/snapshot`;
-  const [ca, cert, key] = [tls.caFile, tls.certFile, tls.keyFile].map((path) =>
-    usesTls && path ? readFileSync(path) : undefined,
-  );
+  const { caFile, certFile, keyFile } = currentTls(tls);
+  const [ca, cert, key] = [caFile, certFile, keyFile].map((path) => (usesTls && path ? readFileSync(path) : undefined));
   const request = builtin(usesTls ? "node:https" : "node:http").get(url, {
     ...{ ca, cert, key, servername: `client.${region}.nomad`, minVersion: tls.minVersion },
     ...{ signal, agent: false, timeout: SILENCE_MS, headers: { "X-Nomad-Token": token } },

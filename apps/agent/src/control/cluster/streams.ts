@@ -32,10 +32,10 @@ export function createStreams(guard: Guard, log: Log): Handlers["streams"] {
       const task = findTask(allocation, text(args.Task));
       // Outside an isolated root, a command is a shell on the node. Servers leave this check to us.
       demand(running.isIsolated(task.Name) || caller.rights.inNamespace(allocation.Namespace, "alloc-node-exec"));
-      if (args.Action) throw new AccessError(400, "This node does not support task actions");
+      const action = text(args.Action) || undefined;
       const argv = Array.isArray(args.Cmd) ? args.Cmd.map(text) : [];
-      log.info("Exec", { allocation: allocation.ID, task: task.Name, command: argv, caller: caller.name });
-      const exec = await startExec(running, { task: task.Name, argv, tty: args.Tty === true }, output);
+      log.info("Exec", { allocation: allocation.ID, task: task.Name, command: argv, action, caller: caller.name });
+      const exec = await startExec(running, { task: task.Name, argv, action, tty: args.Tty === true }, output);
       // Input fails only with the stream, which also aborts the output and so ends the command.
       feedInput(call, exec).catch(() => call.close());
       await exec.done;

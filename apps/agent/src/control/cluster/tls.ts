@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { TlsOptions } from "@cgwarden/nomad-rpc";
 import type { AgentConfig } from "../../config/agent-config.ts";
+import { currentTls } from "../../config/tls-reload.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 
 /** Read for each connection, so that renewed certificates need no restart. */
-export function readTls({ tls, region }: AgentConfig): TlsOptions | undefined {
+export function readTls({ tls: started, region }: AgentConfig): TlsOptions | undefined {
+  const tls = currentTls(started);
   if (!tls.rpc) return undefined;
   const files = {
     ca: readPem("ca_file", tls.caFile),

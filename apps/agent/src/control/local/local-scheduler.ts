@@ -1,8 +1,10 @@
 import type { Release } from "@cgwarden/core";
 import { type Job, validateJob } from "@cgwarden/jobspec";
+import { scheduleProblems } from "../../model/batch.ts";
 import { UserError } from "../../model/errors.ts";
 import type { JobRef, PlacedAllocation } from "../../model/scheduler-records.ts";
 import { jobKey } from "../../model/scheduler-records.ts";
+import type { BatchScheduler } from "../../ports/batch.ts";
 import type { NodeRunner } from "../../ports/node-runner.ts";
 import type {
   DeploymentAction,
@@ -24,6 +26,7 @@ import type {
 import type { Store } from "../../ports/store.ts";
 import { Indexes } from "../../util/indexes.ts";
 import { Listeners } from "../../util/listeners.ts";
+import { wallTime } from "../../util/steady-clock.ts";
 import { type Evaluated, evaluateWaiting } from "./apply/evaluate.ts";
 import { failuresOf } from "./apply/evaluations.ts";
 import { markStable, steer, versionToRevertTo } from "./apply/releases.ts";
@@ -40,6 +43,8 @@ import {
 import { evaluateAll, setDrain, setEligibility } from "./apply/standing.ts";
 import { refOf } from "./apply/versions.ts";
 import type { World } from "./apply/world.ts";
+import { createBatchScheduler } from "./batch/batch-scheduler.ts";
+import { loadCalendarFor } from "./batch/parent.ts";
 import { type CollectionSettings, Collector } from "./collector.ts";
 import type { CoreSource } from "./foreign-cores.ts";
 import { hasEnded } from "./plan/plan.ts";
@@ -61,6 +66,7 @@ interface Parts {
 /** Turns requests into transactions, and hands the runner what they made durable. */
 export class LocalScheduler implements Scheduler {
   readonly state: SchedulerState;
+  readonly batch: BatchScheduler;
   readonly #parts: Parts;
   readonly #indexes: Indexes<Topic>;
   readonly #transactions: Transactions;
@@ -79,10 +85,18 @@ export class LocalScheduler implements Scheduler {
     this.#transactions = transactions;
     this.#reactor = new Reactor({ ...parts, transactions });
     this.#collector = new Collector({ ...parts, transactions, settings: parts.collection });
+    this.batch = createBatchScheduler({
+      world,
+      refusals: (job) => this.refusals(job),
+      prepare: (job) => this.#prepare(job),
+      preview: (work) => transactions.preview(work),
+      write: (work) => this.#write(work),
+    });
   }
 
   async restore(): Promise<void> {
     const { runner, world } = this.#parts;
+    await loadCalendarFor([...world.tables.all.versions.values()].map(({ job }) => job));
     const known = [...world.tables.all.allocations.values()].filter(({ collected }) => !collected);
     // The runner may have lost its record of an ended allocation to a collection cut short. It must not run it again.
     await runner.restore(known.map((each) => (hasEnded(each) ? { ...each, DesiredStatus: "stop" } : each)));
@@ -208,7 +222,12 @@ export class LocalScheduler implements Scheduler {
   }
 
   async #admit(job: Job): Promise<void> {
-    refuse(this.refusals(job));
+    refuse([...this.refusals(job), ...(await scheduleProblems(job, wallTime(this.#parts.world.clock.now())))]);
+    await this.#prepare(job);
+  }
+
+  async #prepare(job: Job): Promise<void> {
+    await loadCalendarFor([job]);
     const reserves = job.TaskGroups.some(({ Tasks }) => Tasks.some(({ Resources }) => Resources.Cores > 0));
     if (reserves || this.#parts.world.foreign.reserved > 0) await this.#reactor.refreshForeignCores();
   }

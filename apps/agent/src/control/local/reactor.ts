@@ -6,6 +6,7 @@ import { evaluateJob, evaluateWaiting } from "./apply/evaluate.ts";
 import { recordState } from "./apply/requests.ts";
 import { advanceDrain } from "./apply/standing.ts";
 import type { World } from "./apply/world.ts";
+import { launchWakeMs } from "./batch/parent.ts";
 import { type CoreSource, readForeignCores } from "./foreign-cores.ts";
 import type { JobHead } from "./state/tables.ts";
 import type { Transactions } from "./state/transactions.ts";
@@ -52,7 +53,11 @@ export class Reactor {
     const { clock, foreign } = this.#parts.world;
     const nowMs = clock.now();
     const polls = head.awaited.length > 0 && (foreign.reserved > 0 || foreign.sharing);
-    const atMs = Math.min(head.wakeAtMs ?? Infinity, polls ? nowMs + FOREIGN_POLL_MS : Infinity);
+    const atMs = Math.min(
+      head.wakeAtMs ?? Infinity,
+      launchWakeMs(head, nowMs),
+      polls ? nowMs + FOREIGN_POLL_MS : Infinity,
+    );
     this.#timers.get(head.key)?.();
     this.#timers.delete(head.key);
     if (atMs === Infinity || this.#closed) return;

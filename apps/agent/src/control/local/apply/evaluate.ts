@@ -1,7 +1,9 @@
 import type { Job } from "@cgwarden/jobspec";
+import { isParent } from "../../../model/batch.ts";
 import type { NodeStanding } from "../../../model/node-standing.ts";
 import { type Deployment, type Evaluation, isActive, type JobRef } from "../../../model/scheduler-records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
+import { evaluateParent } from "../batch/parent.ts";
 import type { Mismatch } from "../plan/feasibility.ts";
 import type { NodeUsage } from "../plan/free-resources.ts";
 import { hasEnded, isBatch, type Plan } from "../plan/plan.ts";
@@ -30,6 +32,8 @@ function closureOf({ isEligible }: NodeStanding): Mismatch | undefined {
 /** Plans for one job and applies the plan. With a `trigger`, there is an evaluation even if nothing changes. */
 export function evaluate(world: World, start: JobHead, trigger?: string): Evaluated {
   const { tables, node, resolve } = world;
+  if (isParent(tables.version(start).job))
+    return { plan: evaluateParent(world, start, evaluate), evaluation: undefined };
   // A version's key is the index, so one made by this very request is not judged, and perhaps replaced, yet.
   const { revertTo } = start.current === tables.index ? {} : advanceDeployment(world, start);
   if (revertTo) {

@@ -9,6 +9,7 @@ import {
   type ScalingEvent,
 } from "../../../model/scheduler-records.ts";
 import type { RegisterOptions, ScaleRequest, ScalingNote, StopOptions } from "../../../ports/scheduler.ts";
+import { checkKind } from "../batch/parent.ts";
 import { sameSpec } from "../plan/compare.ts";
 import { hasEnded, isSystem, STOP_REASONS } from "../plan/plan.ts";
 import { scalingProblem } from "../refusals.ts";
@@ -38,6 +39,7 @@ export function register(world: World, job: Job, { submission, enforceIndex }: R
   const head = registeredHead(tables, refOf(job));
   checkIndex(head, enforceIndex);
   const previous = head && tables.version(head).job;
+  checkKind(previous, job);
   if (previous && previous.Type !== job.Type) {
     throw new UserError(`cannot update job from type "${previous.Type}" to "${job.Type}"; purge it first`);
   }

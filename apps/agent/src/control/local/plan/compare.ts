@@ -22,7 +22,7 @@ const SAFE_IN_PLACE = {
     ...["MaxRunDuration", "Services", "Scaling"],
     ...["StopAfterClientDisconnect", "MaxClientDisconnect", "PreventRescheduleOnLost"],
   ],
-  task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay", "Services"],
+  task: [...PLACEMENT, "RestartPolicy", "KillTimeout", "KillSignal", "ShutdownDelay", "Services", "Actions"],
   resources: [...LIMITS, "DiskMB", "IOPS"],
 } as const;
 

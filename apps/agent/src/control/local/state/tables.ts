@@ -10,12 +10,13 @@ import type {
 } from "../../../model/scheduler-records.ts";
 import { jobKey } from "../../../model/scheduler-records.ts";
 import type { JobProgress } from "../../../ports/scheduler.ts";
+import { Families, type Kinship } from "../batch/families.ts";
 import { allocationDemand, type Demand } from "../plan/demand.ts";
 import { hasEnded } from "../plan/plan.ts";
 import { Usage } from "../plan/usage.ts";
 
 /** What changes about a job between its versions. It outlives a purge, until the job's leavings are collected. */
-export interface JobHead extends JobRef {
+export interface JobHead extends JobRef, Kinship {
   /** Its key in the store, where names may be too long. */
   readonly key: string;
   /** The `JobModifyIndex` of the latest version. */
@@ -86,6 +87,7 @@ export class Tables {
   readonly uncollected: Set<string> = new Set();
   /** The heads of jobs that wait for room. */
   readonly waiting: Map<string, JobHead> = new Map();
+  readonly families: Families = new Families();
   /** The edits of the open transaction. */
   readonly edits: Edit[] = [];
   index = 1;
@@ -147,6 +149,7 @@ export class Tables {
     if (table === "allocations") this.#account(key, before as PlacedAllocation, after as PlacedAllocation);
     if (table !== "jobs") return;
     const head = after as JobHead | undefined;
+    this.families.account(before as JobHead | undefined, head);
     if (head && (head.deferred || head.awaited.length > 0)) this.waiting.set(key, head);
     else this.waiting.delete(key);
   }

@@ -24,7 +24,8 @@ export function versionsOf(tables: Tables, head: JobHead): JobVersion[] {
 }
 
 function summarise(tables: Tables, head: JobHead): JobSummary {
-  return countAllocations(tables.version(head).job, tables.of(head).allocations.values(), head);
+  const summary = countAllocations(tables.version(head).job, tables.of(head).allocations.values(), head);
+  return { ...summary, Children: tables.families.count(head) };
 }
 
 export function createView(tables: Tables, indexes: Indexes<Topic>): SchedulerState {
