@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { parseTarget, runGuest, shellQuote } from "@cgwarden/vm";
+import { shellQuote } from "@cgwarden/vm";
 import { tempDir } from "@cgwarden/vm/host";
+import { scriptOutput } from "./tools.ts";
 
 export interface Installation {
   readonly label: string;
@@ -45,24 +46,11 @@ export async function checkInGuest(installations: readonly Installation[]): Prom
   const calls = installations.map(
     ({ label, folder, node }) => `check ${[label, folder, dirname(node)].map(shellQuote).join(" ")}`,
   );
-  const folders = new Set([cwd, ...installations.flatMap(({ folder, node }) => [folder, dirname(node)])]);
-  const lines: string[] = [];
-  const result = await runGuest({
-    target: parseTarget("v2"),
-    script: [CHECK, ...calls].join("\n"),
-    cwd,
-    cpus: 2,
-    memoryMb: 2048,
-    shares: [...folders].map((folder) => ({ folder, access: "ro" })),
-    signal: AbortSignal.timeout(900_000),
-    onEvent: (event) => event.type === "output" && lines.push(event.line),
-  });
-  const output = lines.join("\n");
-  if (result.status === undefined)
-    assert.fail(`The guest did not finish.\n${output}\nIts console ends:\n${result.console}`);
+  const folders = installations.flatMap(({ folder, node }) => [folder, dirname(node)]);
+  const output = await scriptOutput("v2", [CHECK, ...calls].join("\n"), [cwd, ...folders]);
   const expected = installations.flatMap(({ label }) => [`enforced by run: ${label}`, `enforced by agent: ${label}`]);
   assert.deepEqual(
-    lines.filter((line) => line.startsWith("enforced by")),
+    output.split("\n").filter((line) => line.startsWith("enforced by")),
     expected,
     output,
   );

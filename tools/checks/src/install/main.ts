@@ -1,12 +1,14 @@
-// Installs the built packages as a user would, from tarballs and from a git URL of the last commit.
+// Installs the built packages as a user would, from tarballs, from the Debian package and from a git URL of the last commit.
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { repoRoot } from "@cgwarden/vm/host";
 import { libraries, readPublished } from "../packages.ts";
 import { checkInGuest } from "./agent.ts";
+import { buildDeb } from "./deb.ts";
 import { checkLibrary, checkReadme, lintTarball } from "./library.ts";
 import { checkCommonJs, checkExamples, installExamples } from "./programs.ts";
 import { install, must, pack } from "./tools.ts";
+import { checkDeb } from "./under-systemd.ts";
 
 const tally = { passed: 0, failed: 0 };
 
@@ -58,6 +60,9 @@ async function checkAgent(): Promise<void> {
       ),
     );
   });
+  await check("the Debian package installs, runs a job, upgrades under it and goes", async () =>
+    checkDeb(await buildDeb(tarball), nodes[20]),
+  );
 }
 
 // Each has one guest at a time.

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { chmodSync, cpSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseTarget, runGuest } from "@cgwarden/vm";
 import { repoRoot, run, START_USER_MANAGER, tempDir } from "@cgwarden/vm/host";
-import { addPackages } from "./tools.ts";
+import { addPackages, scriptOutput } from "./tools.ts";
 
 const USED = ["cgroups", "launcher", "systemd", "fake-fs"].map((name) => `@cgwarden/${name}`);
 
@@ -62,21 +61,9 @@ export async function checkExamples(folder: string, node: string, layout: "v2" |
     ],
     ...(layout === "systemd" && { "pool without root": [`${START_USER_MANAGER}; ${asUser} ${pool}`, POOL] }),
   };
-  const lines: string[] = [];
-  const result = await runGuest({
-    target: parseTarget(layout),
-    script: [
-      `PATH=${dirname(node)}:$PATH`,
-      ...Object.values(cases).map(([command]) => `echo ==; (${command}) 2>&1`),
-    ].join("\n"),
-    cwd: folder,
-    cpus: 2,
-    memoryMb: 2048,
-    shares: [folder, dirname(node)].map((shared) => ({ folder: shared, access: "ro" })),
-    signal: AbortSignal.timeout(600_000),
-    onEvent: (event) => event.type === "output" && lines.push(event.line),
-  });
-  const outputs = lines.join("\n").split(/^==$/m).slice(1);
+  const commands = Object.values(cases).map(([command]) => `echo ==; (${command}) 2>&1`);
+  const script = [`PATH=${dirname(node)}:$PATH`, ...commands].join("\n");
+  const outputs = (await scriptOutput(layout, script, [folder, dirname(node)])).split(/^==$/m).slice(1);
   for (const [index, [name, [, expected]]] of Object.entries(cases).entries())
-    assert.match(outputs[index]?.trim() ?? "", expected, `${name} printed:\n${outputs[index] ?? result.console}`);
+    assert.match(outputs[index]?.trim() ?? "", expected, `${name} printed:\n${outputs[index]}`);
 }
