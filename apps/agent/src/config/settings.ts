@@ -147,6 +147,7 @@ export const IGNORED: readonly string[] = [
 export const OPEN_BLOCKS: readonly string[] = [
   "client.options",
   "plugin",
+  "vault",
   "plugin.docker.config",
   "plugin.podman.config",
 ];
