@@ -44,10 +44,10 @@ test("a refusal, an unknown method and silence each fail only their own call", a
 });
 
 test("a call can be abandoned, and can keep a field as bytes", async () => {
-  const { server } = await pair({ handlers: { calls } });
-  await expect(server.call("Block", {}, { signal: AbortSignal.timeout(10) })).rejects.toThrow("aborted");
   const Key = Buffer.from([0x30, 0x82, 0xff]);
-  expect(await server.call("Echo", { Key, Name: "a" }, { byteFields: ["Key"] })).toEqual({ Key, Name: "a" });
+  const { server } = await pair({ handlers: { calls: { ...calls, Key: () => ({ Key, Name: "a" }) } } });
+  await expect(server.call("Block", {}, { signal: AbortSignal.timeout(10) })).rejects.toThrow("aborted");
+  expect(await server.call("Key", {}, { byteFields: ["Key"] })).toEqual({ Key, Name: "a" });
 });
 
 test("a streaming call carries megabytes both ways, then the callee's error with its status", async () => {

@@ -85,7 +85,6 @@ test("the stock var commands print and exit as they do with Nomad", async () => 
     list -out table
     list -out json a/
     list -out terse -namespace *
-    list -out terse -filter Path=="ab"
     purge -check-index 99999 a/b
     purge a/b
     purge a/b

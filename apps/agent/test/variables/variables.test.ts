@@ -134,6 +134,8 @@ test("of writers with the same check index one wins, and a blocked read sees it"
   const { call, json } = await startTestAgent();
   const { ModifyIndex } = await json("PUT var/a/b?cas=0", { Items: { constructor: "1" } });
   expect((await json(`GET var/a/b?index=${ModifyIndex}&wait=10ms`)).Items).toEqual({ constructor: "1" });
+  const filtered = (path) => json(`GET vars?filter=${encodeURIComponent(`Path == "${path}"`)}`);
+  expect([await filtered("a/b"), await filtered("a")]).toMatchObject([[{ Path: "a/b" }], []]);
   const blocked = json(`GET var/a/b?index=${ModifyIndex}`);
   const write = (x) => call(`PUT var/a/b?cas=${ModifyIndex}`, { Items: { x } });
   const replies = await Promise.all(["1", "2", "3"].map(write));
