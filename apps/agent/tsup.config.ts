@@ -11,7 +11,12 @@ const { resolve } = createRequire(new URL("../../packages/hcl/", import.meta.url
 
 // Workspace packages and other devDependencies are bundled; only the native `dependencies` stay outside.
 export default defineConfig(({ outDir = "dist" }) => ({
-  entry: { cli: "src/cli.ts", keeper: "src/keeper/main.ts", "parse-job": "src/api/parse/child.ts" },
+  entry: {
+    cli: "src/cli.ts",
+    keeper: "src/keeper/main.ts",
+    "parse-job": "src/api/parse/child.ts",
+    "fetch-artifact": "src/hooks/artifact/child/main.ts",
+  },
   format: "esm",
   target: "node20",
   clean: true,

@@ -90,6 +90,8 @@ test("the agent loads the process driver and task-dir, and of other features onl
       "drivers/process/entries.ts",
       "drivers/process/exec-refusals.ts",
       "drivers/process/isolation.ts",
+      "drivers/process/java-entry.ts",
+      "drivers/process/java-runtime.ts",
       "external",
       "hooks/artifact/entry.ts",
       "hooks/dispatch/entry.ts",

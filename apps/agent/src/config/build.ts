@@ -42,7 +42,7 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
     client: buildClient(settings),
     consul: buildConsul(settings, env),
     vault: buildVault(settings, env),
-    java: buildJava(settings),
+    java: buildJava(settings, isOff("java"), env.PATH),
     rawExec: over(defaults.rawExec, {
       enabled: isOff("raw_exec")
         ? false

@@ -152,13 +152,13 @@ test("the driver lists turn drivers off", () => {
 
 test("a Nomad setting that means nothing here gets a warning", () => {
   const { warnings } = load(
-    'vault { address = "x" }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { host_volume "v" {} host_volume "w" {} }',
+    'telemetry { a = 1 }\nports { serf = 1 }\nplugin "docker" { config { a = 1 } }\nclient { fingerprint "v" {} fingerprint "w" {} }',
   );
   expect(warnings.map((warning) => /:(\d):\d+: (.+) has no effect/.exec(warning)?.slice(1).join(" "))).toEqual([
-    "1 vault",
+    "1 telemetry",
     "2 ports.serf",
     "3 plugin.docker.config.a",
-    '4 client.host_volume "v", "w"',
+    '4 client.fingerprint "v", "w"',
   ]);
 });
 

@@ -3,14 +3,14 @@ import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 
 const TAKES_ZERO =
-  /^(plugin\.|client\.options\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local))/;
+  /^(plugin\.|client\.(options|artifact)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
 
 /** Merges the settings of each file in turn, by Nomad's rules. */
 export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {
   const merged = new Map<string, unknown>();
   for (const file of files) {
     // A plugin's config is replaced whole.
-    for (const plugin of ["plugin.raw_exec.", "plugin.exec.", "plugin.docker.", "plugin.podman."]) {
+    for (const plugin of ["plugin.raw_exec.", "plugin.exec.", "plugin.java.", "plugin.docker.", "plugin.podman."]) {
       if (!file.some(({ path }) => path.startsWith(plugin))) continue;
       for (const path of merged.keys()) if (path.startsWith(plugin)) merged.delete(path);
     }
@@ -20,7 +20,7 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
         merged.set(path, [earlier ?? [], value].flat());
       } else if (path === "consul.client_auto_join") {
         merged.set(path, earlier !== false && value);
-      } else if (["client.meta", "client.chroot_env", "client.host_network"].includes(path)) {
+      } else if (["client.meta", "client.chroot_env", "client.host_network", "client.host_volume"].includes(path)) {
         merged.set(path, { ...(earlier as object), ...(value as object) });
       } else if (TAKES_ZERO.test(path) || !isZero(value)) {
         merged.set(path, value);

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { Data } from "@cgwarden/hcl";
-import { quote, suggest } from "@cgwarden/hcl/internal";
+import { quote } from "@cgwarden/hcl/internal";
 import { over } from "./over.ts";
 import * as read from "./readers.ts";
 
@@ -79,25 +79,13 @@ function subnet(written: string, families: readonly number[]): string {
   throw new read.BadSetting(`takes a subnet such as "${example}", not ${quote(written)}.`);
 }
 
-const HOST_NETWORK_KEYS = ["cidr", "interface", "reserved_ports"];
-
 function hostNetworks(data: Data): Record<string, HostNetworkConfig> {
-  const named = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
-    const isNamed = record.kind === "record" && record.members.every(({ value }) => value.kind !== "scalar");
-    if (!isNamed) throw new read.BadSetting('needs a name, as in host_network "public" { ... }.');
-    return record.members;
+  return read.namedBlocks(data, 'host_network "public"', ["cidr", "interface", "reserved_ports"], (field) => {
+    const cidr = read.text(field("cidr"));
+    return {
+      subnets: cidr ? cidr.split(",").map((text) => subnet(text, [4, 6])) : [],
+      device: read.text(field("interface")) || undefined,
+      reservedPorts: read.portList(field("reserved_ports")),
+    };
   });
-  return Object.fromEntries(named.map(({ key, value }) => [key, hostNetwork(value)]));
-}
-
-function hostNetwork(data: Data): HostNetworkConfig {
-  const fields = read.textMap(data);
-  const unknown = Object.keys(fields).find((key) => !HOST_NETWORK_KEYS.includes(key));
-  if (unknown !== undefined)
-    throw new read.BadSetting(`has no setting ${quote(unknown)}.${suggest(unknown, HOST_NETWORK_KEYS)}`);
-  return {
-    subnets: fields.cidr ? fields.cidr.split(",").map((text) => subnet(text, [4, 6])) : [],
-    device: fields.interface || undefined,
-    reservedPorts: read.portList({ ...data, kind: "scalar", value: fields.reserved_ports ?? "" }),
-  };
 }

@@ -193,3 +193,24 @@ export function httpUrl(data: Data): string {
   if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
   throw new BadSetting(`must be an http:// or https:// address, not ${quote(url)}.`);
 }
+
+/** Blocks such as `example`, each with some of `keys`. `field` gives an absent one as empty text. */
+export function namedBlocks<T>(
+  data: Data,
+  example: string,
+  keys: readonly string[],
+  read: (field: (key: string) => Data, name: string) => T,
+): Record<string, T> {
+  const named = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
+    const isNamed = record.kind === "record" && record.members.every(({ value }) => value.kind !== "scalar");
+    if (!isNamed) throw new BadSetting(`needs a name, as in ${example} { ... }.`);
+    return record.members;
+  });
+  const entries = named.map(({ key: name, value: block }) => {
+    const fields = textMap(block);
+    const unknown = Object.keys(fields).find((key) => !keys.includes(key));
+    if (unknown !== undefined) throw new BadSetting(`has no setting ${quote(unknown)}.${suggest(unknown, keys)}`);
+    return [name, read((key) => ({ ...block, kind: "scalar", value: fields[key] ?? "" }), name)];
+  });
+  return Object.fromEntries(entries);
+}

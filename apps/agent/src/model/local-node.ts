@@ -6,11 +6,17 @@ import type { NumaNodes } from "./numa.ts";
 export interface LocalNode extends NodeIdentity {
   readonly resources: NodeResources;
   readonly networkModes?: NetworkModes;
+  readonly hostVolumes?: Readonly<Record<string, HostVolume>>;
   readonly drivers: Readonly<Record<string, DriverStatus>>;
   /** Why a provider of services, `consul` or `nomad`, cannot be used here for now. */
   providerProblem?(provider: string): string | undefined;
   /** Absent with `--no-cgroups`. */
   readonly cgroupParent?: string;
+}
+
+export interface HostVolume {
+  readonly path: string;
+  readonly readOnly: boolean;
 }
 
 /** The values of a network's `mode`, other than `host`. */

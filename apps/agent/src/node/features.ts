@@ -1,6 +1,7 @@
 import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
+import { java } from "../drivers/process/java-entry.ts";
 import { artifact } from "../hooks/artifact/entry.ts";
 import { dispatchPayload } from "../hooks/dispatch/entry.ts";
 import { identity } from "../hooks/identity/entry.ts";
@@ -17,7 +18,7 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 
 /** A feature is one folder, and one row here. */
 export const FEATURES: Features = {
-  drivers: [rawExec, exec, docker, podman],
+  drivers: [rawExec, exec, java, docker, podman],
   allocationHooks: [stickyDisk, network, groupServices],
   taskHooks: {
     beforeCgroup: [taskDir],

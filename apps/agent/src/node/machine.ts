@@ -10,6 +10,7 @@ import { VERSION } from "../util/version.ts";
 import { chooseAddress } from "./address.ts";
 import { allowedAttributes } from "./fingerprints.ts";
 import { findHostNetworks } from "./host-networks.ts";
+import { requireHostVolumes } from "./host-volumes.ts";
 import { findNetworkSupport } from "./network-modes.ts";
 
 export interface MachineOptions {
@@ -77,6 +78,7 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
   return {
     ...identity,
     resources: { ...resources, hostNetworks: findHostNetworks(client.network.hostNetworks, resources, identity) },
+    hostVolumes: requireHostVolumes(client.volumes),
     networkModes: networks.modes,
     cgroupParent: cgroups?.parent,
   };

@@ -53,6 +53,12 @@ export function nodeStub({ node, state, startedAtMs }: NodeFacts): object {
   };
 }
 
+export function hostVolumesOf({ hostVolumes = {} }: LocalNode): object {
+  return Object.fromEntries(
+    Object.entries(hostVolumes).map(([Name, { path, readOnly }]) => [Name, { Name, Path: path, ReadOnly: readOnly }]),
+  );
+}
+
 /** `volume` is the device that holds the data folder. */
 export function wireNode(agent: NodeFacts, volume: string): object {
   const { node, startedAtMs } = agent;
@@ -73,6 +79,7 @@ export function wireNode(agent: NodeFacts, volume: string): object {
     CgroupParent: node.cgroupParent ?? "",
     StatusUpdatedAt: Math.floor(startedAtMs / 1000),
     HostNetworks: hostNetworksOf(node),
+    HostVolumes: hostVolumesOf(node),
     NodeResources: {
       Cpu: {
         CpuShares: resources.cpuMHz,

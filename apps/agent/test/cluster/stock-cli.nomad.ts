@@ -102,10 +102,13 @@ for (const version of ["1.7.7", "1.9.7", "1.11.3"]) {
     test("an allocation that needs what we lack fails with an event naming it", async () => {
       const group = "reschedule {\nattempts = 0\n}";
       await servers.submit(
-        jobFile("needy", { type: "batch", group, task: 'artifact {\nsource = "http://127.0.0.1:1/a"\n}' }),
+        jobFile("needy", { type: "batch", group, task: 'artifact {\nsource = "s3::http://127.0.0.1:1/a"\n}' }),
       );
       const [{ TaskStates }] = await servers.allocations("needy", "failed", 1);
-      assert.match(TaskStates.work.Events.map(({ DisplayMessage }) => DisplayMessage).join(), /artifact/);
+      assert.match(
+        TaskStates.work.Events.map(({ DisplayMessage }) => DisplayMessage).join(),
+        /artifact, the scheme "s3"/,
+      );
     });
 
     test("the child of a periodic job runs, with its template and a limit that Nomad passes through", async () => {

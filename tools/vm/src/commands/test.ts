@@ -5,7 +5,7 @@ import { parseTarget, targetName } from "../machine/layouts.ts";
 import { UsageError } from "../programs.ts";
 import { buildCliFor, bundle, bundleWithChildren } from "../suite/bundle.ts";
 import { findFiles, loadFiles, type TestFile } from "../suite/discover.ts";
-import { enginesEnv, unpackEngines } from "../suite/engines.ts";
+import { enginesEnv, unpackEngines, unpackJava } from "../suite/engines.ts";
 import { installNomad, supportEnv } from "../suite/nomad.ts";
 import { planBatches } from "../suite/plan.ts";
 import { type RunContext, runBatch, runOnHost } from "../suite/run-batch.ts";
@@ -61,10 +61,11 @@ await command(async () => {
   const reporter = await bundle(join(import.meta.dirname, "../suite/reporter.ts"), out.path);
   const nomadShares = installNomad(files.flatMap((file) => file.header.nomad));
   const engineShares = unpackEngines(files.some((file) => file.header.engines));
+  const java = unpackJava(files.some((file) => file.header.java));
   const context: RunContext = {
     tally,
-    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares],
-    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares) },
+    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares],
+    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares), ...java.env },
     nodeArgs: (file) => [
       ...["--enable-source-maps", `--test-reporter=${reporter}`],
       ...(values.name === undefined ? [] : [`--test-name-pattern=${values.name}`]),

@@ -38,6 +38,15 @@ export function enginesEnv([engines, kernels]: readonly Share[]): Record<string,
   return engines && kernels ? { CGWARDEN_ENGINES_DIR: engines.folder, CGWARDEN_KERNELS_DIR: kernels.folder } : {};
 }
 
+/** The same for Debian's headless JRE, whose folder a guest finds in `CGWARDEN_JRE_DIR`. */
+export function unpackJava(wanted: boolean): { shares: Share[]; env: Record<string, string> } {
+  if (!wanted) return { shares: [], env: {} };
+  const path = join(cacheDir(), "jre-17");
+  ensureFolder(path, (draft) => unpack(draft, ["openjdk-17-jre-headless"], []));
+  const folder = realpathSync(path);
+  return { shares: [{ folder, access: "ro" }], env: { CGWARDEN_JRE_DIR: folder } };
+}
+
 function unpack(folder: string, packages: readonly string[], aptOptions: readonly string[]): void {
   mkdirSync(folder, { recursive: true });
   output("apt-get", ["download", "-qq", ...AS_THIS_USER, ...aptOptions, ...packages], folder);

@@ -11,6 +11,8 @@ export interface Header {
   readonly nomad: readonly string[];
   /** It starts a container engine, and so is `fresh`. */
   readonly engines: boolean;
+  /** It runs Debian's headless JRE. */
+  readonly java: boolean;
   readonly fresh: boolean;
   readonly boots: number;
   readonly timeoutSeconds: number;
@@ -37,6 +39,7 @@ export function parseHeader(source: string): Header {
     guest: words("guest").map(parseTarget),
     nomad: words("nomad"),
     engines: values.has("engines"),
+    java: values.has("java"),
     fresh: values.has("fresh") || values.has("engines"),
     boots: count("boots") ?? 1,
     timeoutSeconds: count("timeout") ?? 300,

@@ -17,6 +17,7 @@ export function addRunCommand(program: Command): void {
       "set an item of a Nomad variable, from a file with key=@file; may be repeated",
       collect,
     )
+    .option("--config <path>", "an agent's config file or folder, for its host volumes; may be repeated", collect)
     .option("--json", "print events, output and the summary as one JSON object a line")
     .action(async (file: string, options: RunOptions) => {
       const { runJob } = await import("../run/run-job.ts");

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
-import { defaultAgentConfig } from "../../config/agent-config.ts";
+import { defaultAgentConfig, type ExecConfig } from "../../config/agent-config.ts";
 import type { ConsulConfig } from "../../config/consul-settings.ts";
 import type { EngineConfig } from "../../config/engine-config.ts";
 import type { NetworkConfig } from "../../config/network-settings.ts";
@@ -17,7 +17,9 @@ import type { TaskHost } from "../../ports/task-host.ts";
 import type { Enforcement } from "../../runner/options.ts";
 import { createMemoryStore } from "../../store/memory-store.ts";
 import { consulFor } from "./consul.ts";
+import type { GivenSettings } from "./given-config.ts";
 import { newForegroundId } from "./leftovers.ts";
+import { vaultFor } from "./vault.ts";
 
 const ENGINE_PATIENCE_MS = 60_000;
 
@@ -27,14 +29,18 @@ export interface ForegroundParts {
   readonly directory: string;
   readonly warn: (message: string) => void;
   readonly onOutput: NodeParts["onOutput"];
+  readonly given?: GivenSettings | undefined;
 }
 
 /** The agent's scheduler and runner, with their state in memory, on a node made to suit `job`. */
 export async function startForegroundNode(
   job: Job,
-  { enforcement, host, directory, warn, onOutput }: ForegroundParts,
+  { enforcement, host, directory, warn, onOutput, given }: ForegroundParts,
 ): Promise<NodeContext & LocalScheduling> {
-  const config = configFor(job, directory, await consulFor(job, directory, warn));
+  const config = {
+    ...configFor(job, directory, given, await consulFor(job, directory, warn)),
+    vault: await vaultFor(job),
+  };
   const { cgroups } = enforcement;
   const parts: NodeParts = {
     ...{ config, enforcement, host, onOutput, dev: true },
@@ -48,7 +54,12 @@ export async function startForegroundNode(
 }
 
 /** Whoever runs the command wrote the job, so what an agent's config would guard against is allowed. */
-function configFor(job: Job, dataDir: string, consul: ConsulConfig | undefined): NodeParts["config"] {
+function configFor(
+  job: Job,
+  dataDir: string,
+  given: GivenSettings | undefined,
+  consul: ConsulConfig | undefined,
+): NodeParts["config"] {
   const { client, exec, datacenter } = defaultAgentConfig;
   const drivers = job.TaskGroups.flatMap(({ Tasks }) => Tasks.map(({ Driver }) => Driver));
   const authFile = join(process.env.DOCKER_CONFIG || join(homedir(), ".docker"), "config.json");
@@ -59,6 +70,11 @@ function configFor(job: Job, dataDir: string, consul: ConsulConfig | undefined):
     authFile: drivers.includes(name) && existsSync(authFile) ? authFile : undefined,
     gc: { ...defaultAgentConfig[name].gc, images: false },
   });
+  const lenient: ExecConfig = {
+    ...exec,
+    allowCaps: ["all"],
+    allowDeviceRules: [{ allow: true, type: "a", major: "*", minor: "*", access: "rwm" }],
+  };
   const pattern = job.Datacenters?.[0] ?? "*";
   return {
     ...defaultAgentConfig,
@@ -67,6 +83,7 @@ function configFor(job: Job, dataDir: string, consul: ConsulConfig | undefined):
     datacenter: pattern === "*" ? datacenter : pattern.replaceAll("*", "1"),
     client: {
       ...client,
+      ...given,
       network: networkFor(job),
       nodePool: job.NodePool === "all" ? client.nodePool : job.NodePool,
       userDenylist: [],
@@ -76,11 +93,8 @@ function configFor(job: Job, dataDir: string, consul: ConsulConfig | undefined):
     docker: engine("docker"),
     podman: engine("podman"),
     rawExec: { enabled: true, noCgroups: false },
-    exec: {
-      ...exec,
-      allowCaps: ["all"],
-      allowDeviceRules: [{ allow: true, type: "a", major: "*", minor: "*", access: "rwm" }],
-    },
+    exec: lenient,
+    java: { ...lenient, enabled: drivers.includes("java"), searchPath: process.env.PATH, isVersionAwaited: true },
   };
 }
 

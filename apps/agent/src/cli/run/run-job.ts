@@ -19,6 +19,7 @@ import { summarize } from "./summary.ts";
 
 export interface RunOptions extends VariableOptions, CgroupOptions {
   readonly json?: boolean;
+  readonly config?: readonly string[];
   readonly nomadVar?: readonly string[];
 }
 
@@ -34,6 +35,8 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
   const job = acceptJob(parsed, { features: foregroundFeatures() });
   const printer = options.json ? jsonPrinter : textPrinter;
+  const given =
+    options.config && (await import("./given-config.ts")).readGivenSettings(options.config, printer.warning);
   const { cgroups, bestEffort = false, cgroupParent: parent } = options;
   const enforcement = await openEnforcement({ cgroups, bestEffort, parent, mayAskSystemd: true });
   for (const report of await clearLeftovers(enforcement.cgroups)) printer.warning(report);
@@ -53,7 +56,7 @@ export async function runJob(file: string, options: RunOptions): Promise<number>
       return printingBacklog();
     };
     host.onOutput(({ id }, stream, bytes) => onOutput(id, stream, bytes));
-    const parts = { enforcement, host, directory: folder.path, warn: printer.warning, onOutput };
+    const parts = { enforcement, host, directory: folder.path, warn: printer.warning, onOutput, given };
     const { scheduler, runner, variables, close } = await startForegroundNode(job, parts);
     closeNode = close;
     if (options.nomadVar)

@@ -2,6 +2,7 @@ import type { LocalNode } from "../../model/local-node.ts";
 import { mhzPerCore } from "../../model/local-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { dataAddress } from "../../wire/data-address.ts";
+import { hostVolumesOf } from "../../wire/node.ts";
 import { hostNetworksOf, networkResources } from "../../wire/node-networks.ts";
 
 /** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
@@ -35,6 +36,7 @@ export function nodeRecord(
       ]),
     ),
     HostNetworks: hostNetworksOf(node),
+    HostVolumes: hostVolumesOf(node),
     NodeResources: {
       ...processors(node),
       Memory: { MemoryMB: resources.memoryMB },

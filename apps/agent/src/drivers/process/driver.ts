@@ -10,8 +10,9 @@ import { upstreamResolvConf } from "../../util/host-resolver.ts";
 import { overrideOf } from "./cgroup-override.ts";
 import { withoutDenied } from "./denied-envvars.ts";
 import { isolationFor } from "./isolation.ts";
+import { findJava, javaHomeOf } from "./java-runtime.ts";
 
-/** Runs a task as a child of the task host: as it is for `raw_exec`, and in a root of its own for `exec`. */
+/** Runs a task as a child of the task host: as it is for `raw_exec`, and in a root of its own for `exec` and `java`. */
 export async function loadProcessDriver(context: FeatureContext): Promise<Driver<DriverConfig>> {
   const { host, config } = context;
   return {
@@ -39,17 +40,25 @@ function launchOf(run: RunSpec<DriverConfig>, context: FeatureContext): TaskLaun
   const agent = context.config;
   const { id, env, user, logs, cgroup, config, taskDirectory, sharedDirectory } = run;
   const isolated = config.driver === "exec";
+  const isJava = run.placed.task.Driver === "java";
+  const java = isJava ? findJava(agent.java) : undefined;
   const root = isolated ? "" : taskDirectory;
   return {
     ...{ id, user, logs, cgroup },
     ...withoutDenied(env, isolated ? [] : [...(agent.rawExec.deniedEnvvars ?? []), ...(config.deniedEnvvars ?? [])]),
     foreignCgroup: overrideOf(config, context),
-    argv: [config.command, ...config.args],
+    argv: [java ?? config.command, ...config.args],
     searchFirst: [`${root}/local`, root || "/"],
     cwd: config.workDir ?? (root || "/"),
     oomScoreAdj: config.oomScoreAdj,
     isolation: isolated
-      ? isolationFor(config, agent, { taskDirectory, sharedDirectory, mounts: mountsOf(run) })
+      ? isolationFor(
+          config,
+          agent,
+          isJava ? agent.java : agent.exec,
+          { taskDirectory, sharedDirectory, mounts: mountsOf(run) },
+          java && javaHomeOf(java),
+        )
       : undefined,
     networkNamespace: run.network?.namespacePath,
     hostname: run.network?.hostname,

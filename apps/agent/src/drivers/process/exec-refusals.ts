@@ -1,21 +1,32 @@
 import { type DeviceRule, formatDeviceRule } from "@cgwarden/core";
-import type { DriverConfig } from "@cgwarden/jobspec";
-import type { AgentConfig } from "../../config/agent-config.ts";
+import type { DriverConfig, Task } from "@cgwarden/jobspec";
+import { volumeMountsOf } from "@cgwarden/jobspec/internal";
+import type { ExecConfig } from "../../config/agent-config.ts";
 import { forbiddenCapabilities } from "./isolation.ts";
 
-/** What the task asks for beyond what the operator allows. */
-export function execRefusals(config: DriverConfig, agent: AgentConfig): string[] {
+/** What the task asks for beyond what the operator allows, or the driver can do. */
+export function execRefusals(task: Task, config: DriverConfig, plugin: ExecConfig): string[] {
   const forbiddenDevices = (config.deviceRules ?? []).filter(
-    (rule) => rule.allow && !agent.exec.allowDeviceRules.some((allowed) => covers(allowed, rule)),
+    (rule) => rule.allow && !plugin.allowDeviceRules.some((allowed) => covers(allowed, rule)),
   );
   return [
-    ...forbiddenCapabilities(config, agent.exec).map(
-      (name) => `capability ${name} is not in the exec plugin's allow_caps`,
+    ...forbiddenCapabilities(config, plugin).map(
+      (name) => `capability ${name} is not in the ${task.Driver} plugin's allow_caps`,
     ),
     ...forbiddenDevices.map(
-      (rule) => `device rule "${formatDeviceRule(rule)}" is not in the exec plugin's allow_device_rules`,
+      (rule) => `device rule "${formatDeviceRule(rule)}" is not in the ${task.Driver} plugin's allow_device_rules`,
     ),
+    ...mountRefusals(task),
   ];
+}
+
+function mountRefusals(task: Task): string[] {
+  return volumeMountsOf(task)
+    .flatMap(({ PropagationMode, SELinuxLabel }) => [
+      ...(PropagationMode && PropagationMode !== "private" ? [`propagation_mode "${PropagationMode}"`] : []),
+      ...(SELinuxLabel ? ["selinux_label"] : []),
+    ])
+    .map((setting) => `a volume_mount's ${setting} is for containers, and the ${task.Driver} driver lacks it`);
 }
 
 function covers(allowed: DeviceRule, rule: DeviceRule): boolean {

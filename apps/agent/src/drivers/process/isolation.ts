@@ -10,17 +10,24 @@ const DEFAULT_BINDS: Readonly<Record<string, string>> = Object.fromEntries(
 export function isolationFor(
   config: DriverConfig,
   agent: AgentConfig,
+  exec: ExecConfig,
   directories: Pick<Isolation, "taskDirectory" | "sharedDirectory" | "mounts">,
+  javaHome?: string,
 ): Isolation {
-  const { dataDir, client, tls, exec } = agent;
+  const { dataDir, client, tls } = agent;
   return {
     ...directories,
-    readOnlyBinds: client.chrootEnv ?? DEFAULT_BINDS,
+    readOnlyBinds: client.chrootEnv ?? defaultBindsWith(javaHome),
     hidden: [dataDir, client.stateDir, client.allocDir, tls.keyFile].filter((path) => path !== undefined),
     privatePids: (config.pidMode ?? exec.defaultPidMode) === "private",
     privateIpc: (config.ipcMode ?? exec.defaultIpcMode) === "private",
     capabilities: capabilitiesFor(config, exec),
   };
+}
+
+function defaultBindsWith(folder: string | undefined): Isolation["readOnlyBinds"] {
+  if (!folder || Object.keys(DEFAULT_BINDS).some((path) => `${folder}/`.startsWith(`${path}/`))) return DEFAULT_BINDS;
+  return { ...DEFAULT_BINDS, [folder]: folder };
 }
 
 /** What `cap_add` asks for beyond the agent's `allow_caps`. */

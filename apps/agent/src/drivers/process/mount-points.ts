@@ -1,6 +1,7 @@
-import { lstatSync, statSync } from "node:fs";
+import { lstatSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { makeMountPoint } from "../../allocdir/no-follow.ts";
+import type { AddedMount } from "../../ports/hook.ts";
 import type { Isolation } from "../../ports/task-host.ts";
 
 /**
@@ -11,6 +12,13 @@ export function makeMountPoints({ mounts = [], readOnlyBinds, taskDirectory, sha
   for (const mount of mounts) {
     const target = resolve("/", mount.target);
     const isDirectory = statSync(mount.source).isDirectory();
+    const outer = innermostAround(target, mounts);
+    if (outer) {
+      const path = target.slice(resolve("/", outer.target).length);
+      // A read-only volume is not ours to change, and the launch will say what it lacks.
+      if (!outer.readOnly) makeMountPoint(realpathSync(outer.source), path, isDirectory);
+      continue;
+    }
     const isOnHost = Object.entries(readOnlyBinds).some(([source, path]) => {
       const inside = resolve("/", path);
       const stats = `${target}/`.startsWith(`${inside}/`) && lstatIfPresent(join(source, target.slice(inside.length)));
@@ -20,6 +28,11 @@ export function makeMountPoints({ mounts = [], readOnlyBinds, taskDirectory, sha
     const [, shared] = /^\/alloc(\/.*)/.exec(target) ?? [];
     makeMountPoint(shared ? sharedDirectory : taskDirectory, shared ?? target, isDirectory);
   }
+}
+
+function innermostAround(path: string, mounts: readonly AddedMount[]): AddedMount | undefined {
+  const around = mounts.filter(({ target }) => path.startsWith(`${resolve("/", target)}/`));
+  return around.sort((one, other) => other.target.length - one.target.length)[0];
 }
 
 function lstatIfPresent(path: string): ReturnType<typeof lstatSync> {

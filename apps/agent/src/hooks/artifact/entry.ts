@@ -2,7 +2,7 @@ import type { HookEntry, TaskScope } from "../../ports/hook.ts";
 
 export const artifact: HookEntry<TaskScope> = {
   name: "artifact",
-  blocks: [],
-  wanted: () => false,
-  load: async () => () => ({}),
+  blocks: ["task.artifact"],
+  wanted: ({ task }) => Boolean(task.Artifacts?.length),
+  load: async (context) => (await import("./hook.ts")).loadArtifactHook(context),
 };

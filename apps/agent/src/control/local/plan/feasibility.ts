@@ -1,8 +1,9 @@
 import { type Constraint, type Job, meetsConstraint, type Resolver, type TaskGroup } from "@cgwarden/jobspec";
-import { allServices, consulOf, describeConstraint, resolveTarget } from "@cgwarden/jobspec/internal";
+import { allServices, consulOf, describeConstraint, resolveTarget, volumesOf } from "@cgwarden/jobspec/internal";
 import type { LocalNode } from "../../../model/local-node.ts";
 import { findMissingNetwork } from "../../../model/networks.ts";
 import type { PlacementFailure } from "../../../model/scheduler-records.ts";
+import { findHostVolume } from "../../../model/volumes.ts";
 import { matchesPattern } from "../../../util/pattern.ts";
 import type { Shortage } from "./usage.ts";
 
@@ -38,6 +39,8 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
     const reason = `the driver ${Driver} is unavailable${driver ? `: ${driver.description}` : ""}`;
     return { filter: "constraint", constraint: "missing drivers", reason, isTemporary: driver?.mayRecover };
   }
+  const lacksVolume = findMissingVolume(group, node);
+  if (lacksVolume) return lacksVolume;
   const missing = findMissingNetwork(group, node);
   // What runs keeps its network, though the next could not be made.
   if (missing) return { filter: "constraint", ...missing, isTemporary: true };
@@ -57,6 +60,17 @@ export function findMismatch(job: Job, group: TaskGroup, node: LocalNode, resolv
     const found = resolveTarget(constraint.LTarget, resolve);
     const met = constraint.Operand === "distinct_property" ? found !== undefined : meetsConstraint(constraint, resolve);
     if (!met) return unmet(describeConstraint(constraint), ` (it has ${JSON.stringify(found) ?? "no such value"})`);
+  }
+  return undefined;
+}
+
+/** Without an allocation's `index`, volumes that are `per_alloc` are not judged. */
+export function findMissingVolume(group: TaskGroup, node: LocalNode, index?: number): Mismatch | undefined {
+  for (const request of group.Volumes ? volumesOf(group).values() : []) {
+    if (request.PerAlloc && index === undefined) continue;
+    const reason = findHostVolume(request, index ?? 0, node.hostVolumes);
+    if (typeof reason === "string")
+      return { filter: "constraint", constraint: "missing compatible host volumes", reason };
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import { groupOf } from "../../../model/placed-task.ts";
 import type { PlacedAllocation, Reschedule } from "../../../model/scheduler-records.ts";
 import { type ChangeKind, classifyChange } from "./compare.ts";
 import { allocationDemand, type Demand, groupDemand, NO_DEMAND, portsHeld, resourcesOf } from "./demand.ts";
-import { describeFailure, findCrowding, type Mismatch } from "./feasibility.ts";
+import { describeFailure, findCrowding, findMissingVolume, type Mismatch } from "./feasibility.ts";
 import type { FreeResources } from "./free-resources.ts";
 import {
   type GroupPlan,
@@ -51,6 +51,8 @@ export class GroupPlanner {
   #queued = 0;
   #refused = 0;
   #cause: Mismatch | Shortage | undefined;
+  /** Unlike `#cause`, it holds up no later slot. */
+  #missingVolume: Mismatch | undefined;
 
   constructor(input: PlanInput, slots: Slots, shared: Shared) {
     this.#input = input;
@@ -73,7 +75,8 @@ export class GroupPlanner {
     // Those that never proved healthy go first, so a repair disturbs working allocations last.
     const proven = ({ state }: PlacedAllocation): number => (state.health?.healthy ? 1 : 0);
     for (const [index, holder] of outdated.sort(([, a], [, b]) => proven(a) - proven(b))) this.#update(index, holder);
-    const failure = this.#cause && describeFailure(this.#cause, this.#refused, job, this.#input.node);
+    const cause = this.#cause ?? this.#missingVolume;
+    const failure = cause && describeFailure(cause, this.#refused, job, this.#input.node);
     return { changes: this.#changes, queued: this.#queued, failure };
   }
 
@@ -112,6 +115,13 @@ export class GroupPlanner {
     this.#changes.Place++;
     const { census, groupCensus } = this.#shared;
     const cause = this.#cause ?? this.#input.closure ?? this.#mismatch(0);
+    const missingVolume = !cause && findMissingVolume(this.#slots.group, this.#input.node, index);
+    if (missingVolume) {
+      this.#queued++;
+      this.#refused++;
+      this.#missingVolume ??= missingVolume;
+      return false;
+    }
     const outcome = cause ?? this.#place(index, previous, reschedules);
     if (typeof outcome === "object") {
       this.#queued++;
@@ -155,7 +165,7 @@ export class GroupPlanner {
 
     // The old allocation runs on for as long as the new one has no room.
     const present = allocationDemand(holder, node.resources);
-    const mismatch = (kind === "destructive" && closure) || this.#mismatch(1);
+    const mismatch = (kind === "destructive" && closure) || this.#mismatch(1) || findMissingVolume(group, node, index);
     if (mismatch) this.#refuse(mismatch, NO_DEMAND);
     else if (kind === "destructive") {
       const shortage = free.makeWay(present, this.#demand);

@@ -52,6 +52,8 @@ export interface Volume {
   readonly source: string;
   readonly target: string;
   readonly options: readonly string[];
+  /** In place of the plugin's. Empty for none. */
+  readonly selinuxLabel?: string | undefined;
 }
 
 export interface Mount {

@@ -7,6 +7,8 @@ import type { AddedMount } from "../../../ports/hook.ts";
 import type { ContainerConfig, EngineName, Mount, Volume } from "../config/container-config.ts";
 import { bindSources, outsideAllocation } from "../config/refusals.ts";
 
+const PROPAGATION = { "host-to-task": "rslave", bidirectional: "rshared" } as const;
+
 /** The task's three folders, what the hooks add, then what the job mounts, which wins. */
 export function mountFields(
   run: RunSpec<ContainerConfig>,
@@ -25,19 +27,23 @@ export function mountFields(
     ...own.map(([target, source]) => ({ source, target, options: [] })),
     ...added
       .filter(({ target }) => !targets.some((other) => resolve("/", other) === resolve("/", target)))
-      .map(({ source, target, readOnly }) => ({ source, target, options: readOnly ? ["ro"] : [] })),
+      .map(({ readOnly, propagation, ...mount }) => ({
+        ...mount,
+        options: [...(readOnly ? ["ro"] : []), ...(propagation ? [PROPAGATION[propagation]] : [])],
+      })),
     ...config.volumes.map((volume) =>
       config.host.VolumeDriver ? volume : { ...volume, source: onHost(volume.source) },
     ),
   ];
-  const label = plugin.selinuxLabel ? [plugin.selinuxLabel] : [];
   // The short form cannot hold a colon, which a task's name or the data folder may have.
   const isPlain = ({ source, target }: Volume): boolean => !`${source}${target}`.includes(":");
+  const unlabelled = volumes.find((volume) => volume.selinuxLabel && !isPlain(volume));
+  if (unlabelled) throw new UserError(`selinux_label cannot go with a colon in the paths of ${unlabelled.target}`);
   return {
     Binds: volumes
       .filter(isPlain)
-      .map(({ source, target, options }) =>
-        [source, target, [...options, ...label].join(",")].filter(Boolean).join(":"),
+      .map(({ source, target, options, selinuxLabel = plugin.selinuxLabel }) =>
+        [source, target, [...options, selinuxLabel].filter(Boolean).join(",")].filter(Boolean).join(":"),
       ),
     Mounts: [
       ...volumes
@@ -47,10 +53,16 @@ export function mountFields(
           Source: source,
           Target: target,
           ReadOnly: options.includes("ro"),
+          ...bindOptions(options),
         })),
       ...config.mounts.map((mount) => (mount.Type === "bind" ? { ...mount, Source: onHost(mount.Source) } : mount)),
     ],
   };
+}
+
+function bindOptions(options: readonly string[]): object {
+  const Propagation = Object.values(PROPAGATION).find((mode) => options.includes(mode));
+  return Propagation ? { BindOptions: { Propagation } } : {};
 }
 
 /** The engine follows links, which an earlier run may have planted, and makes what is missing of the path. */
