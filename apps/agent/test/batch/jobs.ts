@@ -2,14 +2,14 @@ import { jobFile } from "../cluster/client-node.ts";
 
 const withBlock = (text: string, block: string): string => text.replace('group "main"', `${block}\ngroup "main"`);
 
-/** Prints its payload and its meta. */
+/** Prints its payload and its meta, one key of which has the name of the field that holds the payload. */
 export const RESIZE: string = withBlock(
   jobFile("resize", {
     type: "batch",
-    script: 'cat local/in/data; echo " $NOMAD_META_size [$NOMAD_META_note]"',
+    script: 'cat local/in/data; echo " $NOMAD_META_size [$NOMAD_META_Payload]"',
     task: 'dispatch_payload {\nfile = "in/data"\n}',
   }),
-  'parameterized {\nmeta_required = ["size"]\nmeta_optional = ["note"]\n}',
+  'parameterized {\nmeta_required = ["size"]\nmeta_optional = ["Payload"]\n}',
 );
 
 export function periodicJob(name: string, cron: string, zone: string = "UTC"): string {

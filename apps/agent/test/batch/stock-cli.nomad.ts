@@ -72,12 +72,13 @@ for (const [name, addressOf] of [
       const line = "job dispatch -meta size=9 -idempotency-token t -id-prefix-template cat resize -";
       const [child] = /resize\/dispatch-cat-\S+/.exec(await nomad(line, payload)) ?? assert.fail("no child");
       await printed(child, `${payload} 9 []\n`);
-      assert.ok((await nomad(line, payload)).includes(`Job "${child}" already dispatched`));
+      assert.match(await nomad(line, payload), new RegExp(child));
+      assert.equal((await nomad("job status resize")).match(/resize\/dispatch-/g)?.length, 1);
       assert.match((await attempt(line, "x".repeat(16_385))).output, /Payload exceeds maximum size; 16385 > 16384/);
       assert.match((await attempt("job dispatch resize")).output, /did not provide required meta keys: \[size]/);
       await waitFor(async () => /Pending +Running +Dead\n0 +0 +1\n/.test(await nomad("job status resize")));
       assert.match(await nomad("job status"), /resize +batch\/parameterized +50 +running/);
-      const { stdout } = await ours("job dispatch --json --meta size=1 --meta note=n res -", "x");
+      const { stdout } = await ours("job dispatch --json --meta size=1 --meta Payload=n res -", "x");
       await printed(JSON.parse(stdout).DispatchedJobID, "x 1 [n]\n");
     });
 

@@ -1,4 +1,4 @@
-import { acceptJob, type JobFeatures } from "@cgwarden/jobspec";
+import { admitJob, type JobFeatures } from "@cgwarden/jobspec";
 import type { CgroupOptions } from "../../config/agent-config.ts";
 import { LocalHost } from "../../keeper/host/local-host.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -33,7 +33,7 @@ function foregroundFeatures(): JobFeatures {
 /** `cgwarden run`. Returns the exit status. */
 export async function runJob(file: string, options: RunOptions): Promise<number> {
   const { parsed } = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
-  const job = acceptJob(parsed, { features: foregroundFeatures() });
+  const job = await admitJob(parsed, { features: foregroundFeatures() });
   const printer = options.json ? jsonPrinter : textPrinter;
   const given =
     options.config && (await import("./given-config.ts")).readGivenSettings(options.config, printer.warning);

@@ -1,6 +1,5 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Allocation } from "../../model/allocation.ts";
-import type { DispatchedJob } from "../../model/batch.ts";
 import type { NodeClock } from "../../util/steady-clock.ts";
 
 /** An allocation as a server sends it. Empty fields are left out. */
@@ -27,16 +26,9 @@ export function hasEnded({ ClientStatus = "" }: ServerAllocation): boolean {
   return ["complete", "failed", "lost"].includes(ClientStatus);
 }
 
-/** The bytes of a dispatch's payload would not survive JSON. */
-function withStorablePayload(job: Job): DispatchedJob {
-  if (!("Payload" in job && job.Payload instanceof Uint8Array)) return job;
-  return { ...job, Payload: null, CompressedPayload: Buffer.from(job.Payload).toString("base64") };
-}
-
 /** Keeps what the runner needs. Scores, task histories and workload identities stay out of the store and the API. */
 export function toAllocation(sent: ServerAllocation, clock: NodeClock): Allocation {
-  const { ID, Name, Namespace, JobID, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation } = sent;
-  const Job = withStorablePayload(sent.Job);
+  const { ID, Name, Namespace, JobID, Job, TaskGroup, DesiredTransition, DeploymentID, PreviousAllocation } = sent;
   const { Tasks, Shared } = sent.AllocatedResources;
   const nowMs = clock.now();
   return {

@@ -1,6 +1,7 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { NodeContext } from "../../ports/context.ts";
 import type { AssignedAllocations } from "./assigned-allocations.ts";
+import { WITH_PAYLOADS, withStorablePayload } from "./job-payload.ts";
 import type { ClusterNodes } from "./other-nodes.ts";
 import { isLarge, type ServerAllocation } from "./server-allocation.ts";
 import { repeatOn, type ServerConnection } from "./server-connection.ts";
@@ -61,8 +62,13 @@ async function fetchAll(server: ServerConnection, ids: readonly string[], pace: 
     const AllocIDs = waiting.splice(0, pace.atOnce);
     // A reply that is too large costs the connection. The next one then starts with a single allocation.
     pace.atOnce = 1;
-    const reply = await server.call<{ Allocs?: ServerAllocation[] | null }>("Alloc.GetAllocs", { AllocIDs });
-    for (const sent of reply.Allocs ?? []) {
+    const reply = await server.call<{ Allocs?: ServerAllocation[] | null }>(
+      "Alloc.GetAllocs",
+      { AllocIDs },
+      undefined,
+      WITH_PAYLOADS,
+    );
+    for (const sent of (reply.Allocs ?? []).map(withStorablePayload)) {
       const key = JSON.stringify([sent.Namespace, sent.JobID, sent.Job.ModifyIndex]);
       jobs.set(key, jobs.get(key) ?? sent.Job);
       fetched.push({ ...sent, Job: jobs.get(key) ?? sent.Job });

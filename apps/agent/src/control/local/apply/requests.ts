@@ -1,5 +1,6 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocationState } from "../../../model/allocation.ts";
+import { isParent } from "../../../model/batch.ts";
 import { NotFoundError, UserError } from "../../../model/errors.ts";
 import {
   awaitsPromotion,
@@ -118,7 +119,7 @@ export function noteScaling(world: World, ref: JobRef, note: ScalingNote, change
 export function reevaluate(world: World, ref: JobRef, forceReschedule: boolean): Evaluated {
   const head = requireHead(world, ref);
   const { job } = world.tables.version(head);
-  if (job.Periodic || (job.ParameterizedJob && !job.Dispatched)) {
+  if (isParent(job)) {
     throw new UserError(`can't evaluate ${job.Periodic ? "periodic" : "parameterized"} job`);
   }
   for (const allocation of forceReschedule ? world.tables.of(head).allocations.values() : []) {
