@@ -160,6 +160,8 @@ test("what Nomad refuses is refused by name, and so are locks and callers with n
     ["var/a", {}, 400, "missing required Items"],
     ["var/a", { Items: { x: 1 } }, 400, "all strings"],
     ["var/a", { Items: { x: "é".repeat(32_768) } }, 400, "64KiB"],
+    ["var/a", '{"Items": {"x": swordfish}}', 400, "must be JSON, such as"],
+    ["var/a", '"swordfish"', 400, "must be JSON, such as"],
     ["var/a?cas=soon", { Items }, 400, '"cas"'],
     ["var/a?lock-acquire", { Items }, 501, "locks"],
   ])

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { AccessError } from "../../model/access-error.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { VariableItems, VariableRef } from "../../model/variable.ts";
 import type { Variables, Written } from "../../ports/variables.ts";
 import { readBlocking } from "../request.ts";
@@ -39,7 +40,7 @@ export async function readVariable(call: VariableCall): Promise<object> {
 }
 
 export async function putVariable(call: VariableCall): Promise<object | undefined> {
-  const { Namespace, Items, Lock } = await call.body(variableBody);
+  const { Namespace, Items, Lock } = await call.body(variableBody).catch(withoutQuotes);
   if (Lock || ["lock-acquire", "lock-release", "lock-renew"].some((name) => call.query.has(name)))
     throw new AccessError(501, "cgwarden does not support locks on variables. Use check-and-set, with ?cas=INDEX");
   const ref = { ...refOf(call), ...(Namespace && { Namespace }) };
@@ -52,6 +53,12 @@ export async function deleteVariable(call: VariableCall): Promise<object | undef
 
 function variablesOf(call: VariableCall): Variables {
   return call.agent.variables ?? askTheServers(call);
+}
+
+/** The parser's message quotes the body, and a refusal may be logged. */
+function withoutQuotes(error: unknown): never {
+  if (!/not valid JSON|Expected Object/.test(messageOf(error))) throw error;
+  throw new AccessError(400, 'The request body must be JSON, such as {"Items": {"key": "value"}}');
 }
 
 function refOf({ id, query }: Request): VariableRef {

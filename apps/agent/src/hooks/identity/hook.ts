@@ -42,12 +42,15 @@ class IdentityHook implements Hook {
   }
 
   running(signal: AbortSignal): void {
-    signal.addEventListener("abort", () => void this.#hangUp());
     for (const identity of this.#identities.filter(({ TTL }) => TTL)) {
       this.#keepFresh(identity, signal).catch(
         (error: unknown) => signal.aborted || this.#context.warn(messageOf(error)),
       );
     }
+  }
+
+  detach(): void {
+    void this.#hangUp();
   }
 
   async stop(): Promise<void> {
