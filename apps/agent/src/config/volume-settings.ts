@@ -1,10 +1,9 @@
 import type { Data } from "@cgwarden/hcl";
 import { quote } from "@cgwarden/hcl/internal";
-import type { HostVolume } from "../model/local-node.ts";
 import * as read from "./readers.ts";
 
 /** The `host_volume` blocks, by name. */
-export type VolumeConfig = Readonly<Record<string, HostVolume>>;
+export type VolumeConfig = Readonly<Record<string, { readonly path: string; readonly readOnly: boolean }>>;
 
 export const defaultVolumeConfig: VolumeConfig = {};
 

@@ -11,7 +11,7 @@ export function findHostVolume(
   const name = JSON.stringify(source);
   const volume = Object.hasOwn(volumes, source) ? volumes[source] : undefined;
   if (!volume)
-    return `the node has no host volume ${name}. Add client { host_volume ${name} { path = "..." } } to its config`;
+    return `the node has no host volume ${name}. Add client { host_volume ${name} { path = "..." } } to its --config file`;
   if (volume.readOnly && !request.ReadOnly)
     return `the host volume ${name} is read-only. Set read_only = true in the job's volume block`;
   return volume;

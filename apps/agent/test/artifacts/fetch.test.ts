@@ -61,7 +61,7 @@ test("git gives a ref, a depth and a subfolder", async () => {
   ]);
   expect(trees).toEqual([
     { file: "644 side" },
-    { ".git": "755 /", sub: "755 /", "sub/file": "644 one" },
+    { ".git": "755 /", sub: "755 /", "sub/file": "644 one", top: "644 plain" },
     { file: "644 two" },
   ]);
 });
@@ -70,6 +70,23 @@ test("git's credentials reach the server and stay out of the clone", async () =>
   const { local, problem } = await (await startFetcher()).fetch([{ GetterSource: `git::${privately}/repo.git` }]);
   expect(problem).toBeUndefined();
   expect(readFileSync(join(local, ".git/config"), "utf8")).toContain(`url = ${url}/private/repo.git`);
+});
+
+test("one file is taken from a repository", async () => {
+  const GetterSource = `git::${url}/repo.git/top?checksum=md5:${sources.sum("plain", "md5")}`;
+  expect(await treesOf([{ GetterSource, GetterMode: "file", RelativeDest: "f" }])).toEqual([{ f: "644 plain" }]);
+});
+
+test("ssh finds the key in a private file", async () => {
+  // It says what ssh makes of its options, and connects nowhere.
+  const script = `f=$(ssh -G "$@" | sed -n "s/^identityfile //p;" | head -1 | sed s/%%/%/g); stat -c %a "$f" >&2; cat "$f" >&2`;
+  vi.stubEnv("GIT_SSH_COMMAND", `sh -c '${script}' ssh`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { fetch } = await startFetcher({ passedEnv: ["GIT_SSH_COMMAND"] });
+  const { problem } = await fetch([
+    { GetterSource: "git@127.0.0.1:a/b", GetterOptions: { sshkey: btoa("KEY\r\nEND") } },
+  ]);
+  expect(problem).toMatch(/git failed: 600 KEY END /);
 });
 
 test("https needs a trusted server or insecure, and a redirect to another server takes no login along", async () => {

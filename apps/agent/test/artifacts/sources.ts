@@ -26,7 +26,7 @@ const MAKE = `umask 022
   mkdir links; cd links; mkdir d; echo f >f; ln f hard; ln -s ../f d/soft; tar cf ../links.tar .
   ln -s . here; ln -s here/.. up; tar cf ../chain.tar here up
   ln -s "$OUTSIDE" out; tar cf ../out.tar out; tar cf ../through.tar out --transform 's,^f$,out/f,' f; cd ..
-  git init -qb main work; cd work; mkdir sub; echo one >sub/file; git add .; git commit -qm one; git tag v1
+  git init -qb main work; cd work; cp ../plain top; mkdir sub; echo one >sub/file; git add .; git commit -qm one; git tag v1
   git checkout -qb side; echo side >sub/file; git commit -qam side; git checkout -q main
   echo two >sub/file; git commit -qam two; git clone -q --bare . ../repo.git`;
 
