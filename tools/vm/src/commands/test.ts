@@ -8,6 +8,7 @@ import { findFiles, loadFiles, type TestFile } from "../suite/discover.ts";
 import { enginesEnv, unpackEngines, unpackJava } from "../suite/engines.ts";
 import { installNomad, supportEnv } from "../suite/nomad.ts";
 import { planBatches } from "../suite/plan.ts";
+import { sharePrometheus } from "../suite/prometheus.ts";
 import { type RunContext, runBatch, runOnHost } from "../suite/run-batch.ts";
 import { FileRun, Tally } from "../suite/tally.ts";
 import { command } from "./command.ts";
@@ -62,10 +63,11 @@ await command(async () => {
   const nomadShares = installNomad(files.flatMap((file) => file.header.nomad));
   const engineShares = unpackEngines(files.some((file) => file.header.engines));
   const java = unpackJava(files.some((file) => file.header.java));
+  const prometheus = sharePrometheus(files.some((file) => file.header.prometheus));
   const context: RunContext = {
     tally,
-    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares],
-    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares), ...java.env },
+    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares, ...prometheus.shares],
+    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares), ...java.env, ...prometheus.env },
     nodeArgs: (file) => [
       ...["--enable-source-maps", `--test-reporter=${reporter}`],
       ...(values.name === undefined ? [] : [`--test-name-pattern=${values.name}`]),

@@ -13,6 +13,7 @@ export interface Header {
   readonly engines: boolean;
   /** It runs Debian's headless JRE. */
   readonly java: boolean;
+  readonly prometheus: boolean;
   readonly fresh: boolean;
   readonly boots: number;
   readonly timeoutSeconds: number;
@@ -40,6 +41,7 @@ export function parseHeader(source: string): Header {
     nomad: words("nomad"),
     engines: values.has("engines"),
     java: values.has("java"),
+    prometheus: values.has("prometheus"),
     fresh: values.has("fresh") || values.has("engines"),
     boots: count("boots") ?? 1,
     timeoutSeconds: count("timeout") ?? 300,
