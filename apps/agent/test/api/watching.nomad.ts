@@ -131,6 +131,7 @@ test("Nomad's CLI resolves an id, lists the server and follows the log", async (
   assert.match(await nomad("server", "members"), /^node\.global +127\.0\.0\.1 +\d+ +alive +true/m);
   assert.match(await nomad("node", "status", "-filter", 'Name == "node"'), /ready/);
   assert.match(await nomad("eval", "list", "-per-page", "1"), /-page-token/);
+  assert.match(await nomad("operator", "api", "-X", "GET", "-filter", 'ID == "api"', "/v1/jobs"), /^\[\{"ID":"api"/);
   const monitor = start([nomadPath("1.11.3"), "monitor", "-log-level=DEBUG", "-server-id=leader"], options);
   try {
     await waitFor(() => ours.api("job/none").catch(() => /\[DEBUG\] request refused/.test(monitor.output())));

@@ -50,7 +50,7 @@ test("a job's life reaches each reader by its topics, keys and namespace", async
   );
   await agent.json("PUT jobs", idle("bystander"));
   await agent.json("PUT jobs", jobWith("web", WEB));
-  await all.until("Deployment DeploymentStatusUpdate");
+  await all.until("Job PlanResult");
   await agent.json("DELETE job/web?purge=true");
   const allocation = () => all.events.findLast(({ Topic }) => Topic === "Allocation")?.Payload.Allocation;
   await keyed.until("Service ServiceDeregistration");
@@ -65,11 +65,25 @@ test("a job's life reaches each reader by its topics, keys and namespace", async
   expect(allocation()).not.toHaveProperty("Job");
   await keyed.until("Job JobDeregistered");
   const of = (topic) => keyed.events.filter(({ Topic }) => Topic === topic);
-  expect(of("Job").map(({ Type }) => Type)).toEqual(["JobRegistered", "DeploymentStatusUpdate", "JobDeregistered"]);
+  expect(of("Job").map(({ Type }) => Type)).toEqual(["JobRegistered", "PlanResult", "JobDeregistered"]);
   expect(of("Service").map(({ Type }) => Type)).toEqual(["ServiceRegistration", "ServiceDeregistration"]);
   expect(keyed.events).toHaveLength(5);
   expect(of("Job")[2]).toMatchObject({ Key: "web", Namespace: "default", Payload: { Deleted: true } });
   expect(elsewhere.names()).toEqual(["Node NodeRegistration"]);
+});
+
+test("eligibility, a drain and new metadata are events of the node", async () => {
+  const agent = await startTestAgent();
+  const reader = await follow(agent, "topic=Node");
+  const node = `node/${agent.context.node.ID}`;
+  await agent.json("PUT jobs", jobWith("web"));
+  await agent.json("PUT client/metadata", { Meta: { rack: "a" } });
+  await agent.json(`PUT ${node}/eligibility`, { Eligibility: "ineligible" });
+  await agent.json(`PUT ${node}/drain`, { DrainSpec: { Deadline: 60e9 } });
+  await reader.until("Node NodeDrain");
+  const types = reader.events.map(({ Type }) => Type);
+  expect(types.slice(0, 4)).toEqual(["NodeRegistration", "NodeRegistration", "NodeEligibility", "NodeDrain"]);
+  expect(reader.events[1].Payload.Node.Meta).toMatchObject({ rack: "a" });
 });
 
 test("an index resumes with what changed while nobody read, and the last reader leaves no listener", async () => {
@@ -190,6 +204,7 @@ test("a search finds by prefix and by part of a name, within the namespace", asy
   const fuzzy = await agent.json("PUT search/fuzzy", { Text: "WEB", Context: "jobs" });
   expect(fuzzy.Matches.jobs.map(({ ID }) => ID)).toEqual(["web", "web-prod", "my-web"]);
   expect((await agent.json("PUT search?namespace=x", { Prefix: "", Context: "jobs" })).Matches).toEqual({ jobs: [] });
+  expect((await agent.json("PUT search", { Prefix: "de", Context: "all" })).Matches.namespaces).toEqual(["default"]);
   expect((await agent.call("PUT search", { Context: "job" })).status).toBe(400);
 });
 

@@ -120,7 +120,8 @@ class Feed {
   }
 
   #nodeChanges(): StreamEvent[] {
-    const [before = {}, now] = [this.#node, wireNode(this.#agent, this.#volume)];
+    // A copy, as the node is changed in place.
+    const [before = {}, now] = [this.#node, structuredClone(wireNode(this.#agent, this.#volume))];
     this.#node = now;
     if (isDeepStrictEqual(before, now)) return [];
     const differs = (field: string): boolean => !isDeepStrictEqual(Reflect.get(before, field), Reflect.get(now, field));

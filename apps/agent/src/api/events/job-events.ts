@@ -23,8 +23,9 @@ export function readRecords(state: SchedulerState, { Namespace, JobID }: JobRef)
 }
 
 /**
- * The events that lead from `before` to `after`. Nomad names an event for the write that caused it, so an allocation
- * that is placed or told to stop is a `PlanResult`. Without `index`, each has that of its record's last change.
+ * The events that lead from `before` to `after`. Nomad names an event for the write that caused it, so a placement, a stop
+ * and the success of a deployment are each a `PlanResult`.
+ * Without `index`, each has that of its record's last change.
  */
 export function jobEvents(
   before: JobRecords | undefined,
@@ -87,11 +88,12 @@ function jobEventType(old: Job | undefined, now: Job | undefined): string | unde
   if (!now) return "JobDeregistered";
   if (old?.JobModifyIndex !== now.JobModifyIndex) return now.Stop ? "JobDeregistered" : "JobRegistered";
   if (old.Status !== now.Status) return now.Status === "running" ? "PlanResult" : "AllocationUpdated";
-  return old.Stable === now.Stable ? undefined : "DeploymentStatusUpdate";
+  return old.Stable === now.Stable ? undefined : "PlanResult";
 }
 
 function deploymentEventType(old: Deployment | undefined, now: Deployment): string {
-  if (!old) return now.CreateIndex === now.ModifyIndex ? "PlanResult" : "DeploymentStatusUpdate";
+  if (!old || now.Status === "successful" || now.Status === "cancelled")
+    return now.Status === "failed" ? "DeploymentStatusUpdate" : "PlanResult";
   const differs = (field: string): boolean =>
     Object.entries(now.TaskGroups).some(
       ([name, group]) => Reflect.get(group, field) !== Reflect.get(old.TaskGroups[name] ?? {}, field),

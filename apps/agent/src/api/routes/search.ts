@@ -1,5 +1,6 @@
 import { nullish, object, string } from "valibot";
 import { AccessError } from "../../model/access-error.ts";
+import { sendIndex } from "../request.ts";
 import type { Call } from "../route.ts";
 import { CONTEXTS, type Findable, type Named } from "../search/contexts.ts";
 
@@ -43,9 +44,7 @@ class Answer {
 
   constructor(call: Call) {
     this.body = { Matches: {}, Truncations: {}, Index: call.agent.state.index() };
-    call.setHeader("X-Nomad-Index", String(this.body.Index));
-    call.setHeader("X-Nomad-KnownLeader", "true");
-    call.setHeader("X-Nomad-LastContact", "0");
+    sendIndex(call, this.body.Index);
   }
 
   add(context: string, matches: readonly unknown[], most: number): void {

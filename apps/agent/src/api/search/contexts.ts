@@ -1,5 +1,8 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Call } from "../route.ts";
+import { allNamed, type Rules } from "../routes/named.ts";
+import { NAMESPACES } from "../routes/namespaces.ts";
+import { NODE_POOLS } from "../routes/node-pools.ts";
 
 /** Something that a search can find. */
 export interface Findable {
@@ -39,12 +42,18 @@ export const CONTEXTS: Readonly<Record<string, SearchContext>> = {
     ({ Name, ID }) => [{ context: "nodes", ID: Name, Scope: [ID] }],
   ),
   vars: named(variables, ({ Namespace, ID }) => [{ context: "vars", ID, Scope: [Namespace, ID] }]),
+  namespaces: named(applied(NAMESPACES), ({ ID }) => [{ context: "namespaces", ID }]),
+  node_pools: named(applied(NODE_POOLS), ({ ID }) => [{ context: "node_pools", ID, Scope: [ID] }]),
   evals: { all: ({ agent }) => agent.state.evaluations() },
   deployment: { all: ({ agent }) => agent.state.deployments() },
   plugins: NEVER_HERE,
   volumes: NEVER_HERE,
   host_volumes: NEVER_HERE,
 };
+
+function applied(rules: Rules): (call: Call) => Findable[] {
+  return ({ agent }) => (agent.scheduler ? allNamed(agent, rules).map(({ Name }) => ({ ID: Name })) : []);
+}
 
 async function variables({ agent, signal }: Call): Promise<Required<Findable>[]> {
   const listed = await agent.variables?.list("*", "", { afterIndex: 0, signal });
