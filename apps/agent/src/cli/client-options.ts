@@ -1,4 +1,17 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { withExamples } from "./shared/options.ts";
+
+export const JOB_FILE = "an HCL or JSON job file, or - for standard input";
+export const JOB_ID = "a job's ID, or the start of it";
+export const DETACH = "return at once, without following the progress";
+
+export type Subcommand = (name: string, description: string, ...examples: string[]) => Command;
+
+/** Declares subcommands of `parent` that talk to an agent. */
+export function subcommandsOf(parent: Command): Subcommand {
+  return (name, description, ...examples) =>
+    withExamples(withConnectionOptions(parent.command(name).description(description)), ...examples);
+}
 
 /** The flags of every command that talks to an agent. */
 export function withConnectionOptions(command: Command): Command {

@@ -11,6 +11,7 @@ import { addKeeperCommand } from "./commands/keeper.ts";
 import { addMigrateCommand } from "./commands/migrate.ts";
 import { addNodeCommand } from "./commands/node.ts";
 import { addOperatingCommands } from "./commands/operating.ts";
+import { addDeploymentCommands } from "./commands/releases.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addServiceCommand } from "./commands/service.ts";
 import { addTopCommand } from "./commands/top.ts";
@@ -33,6 +34,7 @@ export function buildProgram(): Command {
   addMigrateCommand(program);
   addDoctorCommand(program);
   addJobCommand(program);
+  addDeploymentCommands(program);
   addAllocCommand(program);
   addNodeCommand(program);
   addBatchCommands(program);

@@ -1,8 +1,6 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { main } from "../../src/cli/main.ts";
-import { eventually, startTestAgent } from "./harness.ts";
+import { expect, test } from "vitest";
+import { setUp } from "./command-rig.ts";
+import { eventually } from "./harness.ts";
 
 const jobFile = (name, type, script, memory = 32) => `job "${name}" {
   type = "${type}"
@@ -22,35 +20,6 @@ const jobFile = (name, type, script, memory = 32) => `job "${name}" {
     }
   }
 }`;
-
-/** Runs commands in this process, against an agent whose token they have to find. */
-async function setUp() {
-  const agent = await startTestAgent();
-  for (const [name, value] of Object.entries({ NOMAD_ADDR: agent.url, NOMAD_TOKEN: "", NOMAD_NAMESPACE: "" }))
-    vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  async function cgwarden(...words) {
-    const printed = { stdout: "", stderr: "" };
-    const spies = Object.keys(printed).flatMap((name) => [
-      vi.spyOn(process[name], "write").mockImplementation((text) => {
-        printed[name] += text;
-        return true;
-      }),
-      vi.spyOn(process[name], "on").mockReturnThis(),
-    ]);
-    await main(words);
-    for (const spy of spies) spy.mockRestore();
-    const code = process.exitCode ?? 0;
-    process.exitCode = 0;
-    return { code, ...printed };
-  }
-  const submit = (text, verb = "run") => {
-    const path = join(agent.context.dataDir, "job.nomad.hcl");
-    writeFileSync(path, text);
-    return cgwarden("job", verb, path);
-  };
-  return { ...agent, cgwarden, submit };
-}
 
 test("a service is run until healthy, inspected, scaled and stopped", async () => {
   const { cgwarden, submit } = await setUp();

@@ -19,7 +19,7 @@ export function readPolicy(call: Call): WireScalingPolicy {
   );
 }
 
-function allPolicies({ agent }: Call): WireScalingPolicy[] {
+export function allPolicies({ agent }: Call): WireScalingPolicy[] {
   return agent.state.jobs().flatMap(policiesOf);
 }
 

@@ -1,16 +1,12 @@
 import type { Command } from "commander";
 import { UserError } from "../../model/errors.ts";
-import { wholeNumber, withConnectionOptions, withViewOptions } from "../client-options.ts";
-import { withExamples, withVariableOptions } from "../shared/options.ts";
-
-const JOB_FILE = "an HCL or JSON job file, or - for standard input";
-const JOB_ID = "a job's ID, or the start of it";
-const DETACH = "return at once, without following the progress";
+import { DETACH, JOB_FILE, JOB_ID, subcommandsOf, wholeNumber, withViewOptions } from "../client-options.ts";
+import { withVariableOptions } from "../shared/options.ts";
+import { addVersionCommands } from "./releases.ts";
 
 export function addJobCommand(program: Command): void {
   const job = program.command("job").description("Run, inspect and stop an agent's jobs");
-  const subcommand = (name: string, description: string, ...examples: string[]): Command =>
-    withExamples(withConnectionOptions(job.command(name).description(description)), ...examples);
+  const subcommand = subcommandsOf(job);
 
   withVariableOptions(
     subcommand(
@@ -25,6 +21,7 @@ export function addJobCommand(program: Command): void {
     .option("--detach", DETACH)
     .option("--output", "print the job as JSON and submit nothing; needs no agent")
     .option("--check-index <index>", "refuse unless this is the job's modify index; 0 for a new job", wholeNumber)
+    .option("--preserve-counts", "keep the counts that the job has been scaled to")
     .option("--json", "the file is JSON, which is also detected")
     .action(async (file, options) => {
       if (!options.output) return (await import("../remote/job-writes.ts")).runJob(file, options);
@@ -49,6 +46,7 @@ export function addJobCommand(program: Command): void {
     .argument("<job>", JOB_ID)
     .argument("<group>", "needed when the job has several")
     .argument("[count]", "how many allocations the group should have")
+    .option("--message <text>", "why, for job scaling-events")
     .option("--detach", DETACH)
     .action(async (id, first: string, second: string | undefined, options) => {
       const count = second ?? first;
@@ -66,4 +64,6 @@ export function addJobCommand(program: Command): void {
   )
     .argument("<file>", JOB_FILE)
     .action(async (file, options) => (await import("../remote/job-writes.ts")).validateJobFile(file, options));
+
+  addVersionCommands(subcommand);
 }

@@ -57,7 +57,7 @@ export class ApiClient {
     return { value: await this.#parse(response), index: Number(response.headers["x-nomad-index"] ?? 0) };
   }
 
-  async write<T>(method: "PUT" | "DELETE", path: string, parameters?: Parameters, body?: object): Promise<T> {
+  async write<T>(method: "PUT" | "POST" | "DELETE", path: string, parameters?: Parameters, body?: object): Promise<T> {
     return this.#parse(await this.open(method, path, parameters, body));
   }
 

@@ -1,6 +1,7 @@
 import { UserError } from "../../model/errors.ts";
 import type { AllocationStub, WireAllocation } from "../../wire/allocation.ts";
 import type { JobStub } from "../../wire/job.ts";
+import type { WireNode } from "../../wire/node.ts";
 import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import type { ApiClient } from "./api-client.ts";
@@ -35,6 +36,13 @@ export async function findAllocation(api: ApiClient, name: string, byJob: boolea
     stub = onlyMatch("allocation", name, await api.get<AllocationStub[]>("allocations", { prefix }));
   }
   return api.get(`allocation/${stub.ID}`, { namespace: stub.Namespace });
+}
+
+/** With no `prefix`, the agent's own. */
+export async function findNode(api: ApiClient, prefix: string | undefined): Promise<WireNode> {
+  const wanted =
+    prefix ?? (await api.get<{ stats: { client?: { node_id: string } } }>("agent/self")).stats.client?.node_id;
+  return api.get(`node/${onlyMatch("node", wanted ?? "", await api.get<WireNode[]>("nodes")).ID}`);
 }
 
 export function newestFirst<T extends { readonly CreateIndex: number }>(items: readonly T[]): T[] {

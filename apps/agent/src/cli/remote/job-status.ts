@@ -6,6 +6,7 @@ import type { AllocationStub } from "../../wire/allocation.ts";
 import type { JobStub } from "../../wire/job.ts";
 import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
 import { ApiClient } from "./api-client.ts";
+import { printDeploymentGroups } from "./deployments.ts";
 import { findJob, newestFirst } from "./find.ts";
 import { placementFailures } from "./monitor.ts";
 import {
@@ -128,12 +129,7 @@ function printWaiting(evaluations: readonly WireEvaluation[]): void {
 function printDeployment(deployment: WireDeployment, view: ViewOptions): void {
   printHeading("Latest Deployment");
   say(`${shortId(deployment.ID, view)} ${deployment.Status}: ${deployment.StatusDescription}`);
-  const columns = ["DesiredTotal", "PlacedAllocs", "HealthyAllocs", "UnhealthyAllocs"] as const;
-  const rows = Object.entries(deployment.TaskGroups).map(([name, group]) => [
-    name,
-    ...columns.map((column) => group[column]),
-  ]);
-  printTable(["Task Group", "Desired", "Placed", "Healthy", "Unhealthy"], rows);
+  printDeploymentGroups(deployment);
 }
 
 function statusOf(job: Pick<Job, "Status" | "Stop">): string {

@@ -2,7 +2,7 @@ import { admitJob, type Job } from "@cgwarden/jobspec";
 import { isParent, nextLaunchOf, scheduleProblems } from "../../model/batch.ts";
 import { UserError } from "../../model/errors.ts";
 import { JOB_FEATURES } from "../../node/features.ts";
-import { readJobFile } from "../shared/job-file.ts";
+import { type JobFile, readJobFile } from "../shared/job-file.ts";
 import type { VariableOptions } from "../shared/options.ts";
 import { printable } from "../shared/terminal.ts";
 import { ApiClient, ApiFailure } from "./api-client.ts";
@@ -15,31 +15,37 @@ export interface WriteOptions extends ConnectionOptions {
   readonly detach?: boolean;
 }
 
-interface Written {
+export interface Written {
   readonly EvalID: string;
   readonly Warnings?: string;
 }
 
+/** Reads a job file, and says where its job belongs. */
+export async function prepareJob(
+  file: string,
+  options: ConnectionOptions & VariableOptions,
+): Promise<JobFile & { accepted: Job; job: JobAddress }> {
+  const read = await readJobFile(file, { vars: options.var ?? [], varFiles: options.varFile ?? [] });
+  // Checked here too, because only here can a mistake be shown with its line.
+  const accepted = await admitJob(read.parsed, { features: JOB_FEATURES });
+  const namespace = options.namespace || read.parsed.Namespace || process.env.NOMAD_NAMESPACE || "default";
+  return { ...read, accepted, job: jobAddress(accepted.ID, namespace) };
+}
+
 export async function runJob(
   file: string,
-  options: WriteOptions & VariableOptions & { checkIndex?: number },
+  options: WriteOptions & VariableOptions & { checkIndex?: number; preserveCounts?: boolean },
 ): Promise<void> {
   const api = new ApiClient(options);
-  const { parsed, source, format } = await readJobFile(file, {
-    vars: options.var ?? [],
-    varFiles: options.varFile ?? [],
-  });
-  // Checked here too, because only here can a mistake be shown with its line.
-  const accepted = await admitJob(parsed, { features: JOB_FEATURES });
+  const { parsed, source, format, accepted, job } = await prepareJob(file, options);
   const { ID } = accepted;
-  const namespace = options.namespace || parsed.Namespace || process.env.NOMAD_NAMESPACE || "default";
   const VariableFlags = Object.fromEntries((options.var ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
-  const job = jobAddress(ID, namespace);
   const written = await api.write<Written>("PUT", "jobs", job.scope, {
     Job: parsed,
     Submission: { Source: source, Format: format, VariableFlags },
     EnforceIndex: options.checkIndex !== undefined,
     JobModifyIndex: options.checkIndex,
+    PreserveCounts: options.preserveCounts,
   });
   warn(written.Warnings);
   if (isParent(accepted)) return say(`Job "${ID}" is registered. ${await describeLaunches(accepted)}`);
@@ -84,7 +90,7 @@ export async function scaleJob(
   prefix: string,
   group: string | undefined,
   count: number,
-  options: WriteOptions,
+  options: WriteOptions & { message?: string },
 ): Promise<void> {
   const api = new ApiClient(options);
   const job = await findJob(api, prefix);
@@ -93,7 +99,11 @@ export async function scaleJob(
     throw new UserError(`Name the group to scale. The job has: ${groups.map(printable).join(", ")}`);
   }
   const Target = { Job: job.id, Group: group ?? groups[0] };
-  const written = await api.write<Written>("PUT", `${job.path}/scale`, job.scope, { Count: count, Target });
+  const written = await api.write<Written>("PUT", `${job.path}/scale`, job.scope, {
+    Count: count,
+    Target,
+    Message: options.message,
+  });
   say(`Group "${Target.Group}" is scaled to ${count}. Evaluation ID: ${written.EvalID}`);
   await finishRollout(api, job, written, options);
 }
@@ -108,7 +118,7 @@ async function describeLaunches(job: Job): Promise<string> {
   return job.ParameterizedJob ? "It runs when it is dispatched." : "Its periodic block is not enabled.";
 }
 
-async function finishRollout(
+export async function finishRollout(
   api: ApiClient,
   job: JobAddress,
   { EvalID }: Written,

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { awaitsPromotion } from "../../model/scheduler-records.ts";
 import type { AllocationStub } from "../../wire/allocation.ts";
 import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
 import { CommandFailure, EXIT_BAD_INPUT } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { type ApiClient, unlessAbsent } from "./api-client.ts";
-import type { JobAddress } from "./find.ts";
+import { type JobAddress, jobAddress } from "./find.ts";
 import { localTime, say, shortId } from "./print.ts";
 
 /** With more allocations than this, only events that mean trouble are shown. */
@@ -13,28 +14,42 @@ const ROUTINE_EVENTS: ReadonlySet<string> = new Set(["Received", "Task Setup", "
 const PAUSE_MS = 100;
 
 /**
- * Shows what follows from a write, until the job is healthy, or has started where nothing judges its health. It
- * rejects if the job fails or cannot be placed.
+ * Shows what follows from a write, until the job is healthy, waits for a promotion, or has started where nothing
+ * judges its health. It rejects if the job fails or cannot be placed.
  */
 export async function followRollout(api: ApiClient, job: JobAddress, evaluationId: string): Promise<void> {
   const first = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
-  let outcome = "has started";
+  let outcome: string | undefined = "has started";
   await follow(api, job, first.CreateTime, async (_, progress) => {
     const evaluation = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
     if (evaluation.Status === "pending") return false;
-    const failures = placementFailures(evaluation);
-    if (failures.length > 0) {
-      const outcome = `Job "${printable(job.id)}" is registered. What does not fit waits, and starts when it does.`;
-      throw new CommandFailure([...failures.map(printable), outcome].join("\n"), EXIT_BAD_INPUT);
-    }
+    refuseUnplaced(job, evaluation);
     if (evaluation.DeploymentID) {
-      outcome = "is healthy";
-      return judgeDeployment(job, await api.get(`deployment/${evaluation.DeploymentID}`, job.scope), progress);
+      outcome = judgeDeployment(job, await api.get(`deployment/${evaluation.DeploymentID}`, job.scope), progress);
+      return outcome !== undefined;
     }
     // Read after the evaluation, so that what it placed is among them.
     return judgeAllocations(job, await api.get(`${job.path}/allocations`, job.scope), first.CreateTime, progress);
   });
   say(`Job "${job.id}" ${outcome}.`);
+}
+
+/** The same, from now on, for a deployment that is under way. */
+export async function followDeployment(api: ApiClient, { ID, JobID, Namespace }: WireDeployment): Promise<void> {
+  const job = jobAddress(JobID, Namespace);
+  let outcome: string | undefined;
+  await follow(api, job, Date.now() * 1e6, async (_, progress) => {
+    outcome = judgeDeployment(job, await api.get(`deployment/${ID}`, job.scope), progress);
+    return outcome !== undefined;
+  });
+  say(`Job "${job.id}" ${outcome}.`);
+}
+
+export function refuseUnplaced(job: JobAddress, evaluation: WireEvaluation): void {
+  const failures = placementFailures(evaluation);
+  if (failures.length === 0) return;
+  const outcome = `Job "${printable(job.id)}" is registered. What does not fit waits, and starts when it does.`;
+  throw new CommandFailure([...failures.map(printable), outcome].join("\n"), EXIT_BAD_INPUT);
 }
 
 /** Shows the allocations that `concerns` picks, until they have ended. */
@@ -55,7 +70,7 @@ export async function followStop(
   );
 }
 
-export function placementFailures({ FailedTGAllocs }: WireEvaluation): string[] {
+export function placementFailures({ FailedTGAllocs }: Pick<WireEvaluation, "FailedTGAllocs">): string[] {
   return Object.entries(FailedTGAllocs ?? {}).map(([group, failure]) => {
     const causes = Object.keys({ ...failure.ConstraintFiltered, ...failure.DimensionExhausted }).join(", ");
     const reason = failure.Reason ?? `no node fits${causes && ` (${causes})`}`;
@@ -63,7 +78,7 @@ export function placementFailures({ FailedTGAllocs }: WireEvaluation): string[] 
   });
 }
 
-async function follow(
+export async function follow(
   api: ApiClient,
   job: JobAddress,
   sinceNanoseconds: number,
@@ -114,16 +129,28 @@ function eventLines(allocations: readonly AllocationStub[], since: number): { ke
     });
 }
 
-function judgeDeployment(job: JobAddress, deployment: WireDeployment, progress: (line: string) => void): boolean {
+/** What to say of the job, once there is no more to wait for. */
+function judgeDeployment(
+  job: JobAddress,
+  deployment: WireDeployment,
+  progress: (line: string) => void,
+): string | undefined {
   const groups = Object.entries(deployment.TaskGroups).map(([name, group]) => {
     const unhealthy = group.UnhealthyAllocs > 0 ? `, ${group.UnhealthyAllocs} unhealthy` : "";
-    return `${name} ${group.HealthyAllocs}/${group.DesiredTotal} healthy${unhealthy}`;
+    const wanted = awaitsPromotion(group) ? `${group.DesiredCanaries} canaries` : group.DesiredTotal;
+    return `${name} ${group.HealthyAllocs}/${wanted} healthy${unhealthy}`;
   });
-  progress(`Deployment ${shortId(deployment.ID)}: ${groups.join("; ")}`);
+  progress(
+    `Deployment ${shortId(deployment.ID)}: ${groups.join("; ")}${deployment.Status === "paused" ? "; paused" : ""}`,
+  );
   if (deployment.Status === "failed" || deployment.Status === "cancelled") {
     throw new CommandFailure(printable(`Job "${job.id}" is not healthy: ${deployment.StatusDescription}`));
   }
-  return deployment.Status === "successful";
+  if (deployment.Status === "successful") return "is healthy";
+  const waiting = Object.values(deployment.TaskGroups).filter(awaitsPromotion);
+  const isReady = waiting.every(({ HealthyAllocs, DesiredCanaries = 0 }) => HealthyAllocs >= DesiredCanaries);
+  if (!isReady || waiting.every(({ AutoPromote }) => AutoPromote)) return undefined;
+  return `has healthy canaries, which wait for "cgwarden deployment promote ${shortId(deployment.ID)}"`;
 }
 
 /** With no deployment there is no verdict on health, so running, or having completed, has to do. */
@@ -146,7 +173,7 @@ function judgeAllocations(
   return count("pending") === 0 && !allocations.some((one) => one.DesiredStatus !== "run" && isLive(one));
 }
 
-function isLive({ ClientStatus }: AllocationStub): boolean {
+export function isLive({ ClientStatus }: AllocationStub): boolean {
   return ClientStatus === "pending" || ClientStatus === "running";
 }
 

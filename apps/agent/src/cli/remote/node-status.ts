@@ -2,8 +2,9 @@ import { formatBytes, MIB } from "../../model/units.ts";
 import type { WireAllocation } from "../../wire/allocation.ts";
 import type { WireNode } from "../../wire/node.ts";
 import { ApiClient } from "./api-client.ts";
-import { newestFirst, onlyMatch } from "./find.ts";
+import { findNode, newestFirst } from "./find.ts";
 import {
+  localTime,
   printAllocations,
   printFacts,
   printHeading,
@@ -19,19 +20,33 @@ export async function showNodes(
   options: ConnectionOptions & ViewOptions & { self?: boolean },
 ): Promise<void> {
   const api = new ApiClient(options);
+  if (options.self || prefix !== undefined)
+    return showNode(api, await findNode(api, options.self ? undefined : prefix), options);
   const nodes = await api.get<WireNode[]>("nodes");
-  const self = options.self ? await api.get<{ stats: { client?: { node_id: string } } }>("agent/self") : undefined;
-  const wanted = self ? (self.stats.client?.node_id ?? "") : prefix;
-  if (wanted !== undefined) return showNode(api, onlyMatch("node", wanted, nodes).ID, options);
   if (options.json) return printJson(nodes);
-  const rows = nodes.map((node) => [shortId(node.ID, options), node.Name, node.Datacenter, node.NodePool, node.Status]);
-  printTable(["ID", "Name", "Datacenter", "Node Pool", "Status"], rows, "No nodes");
+  const rows = nodes.map((node) => [
+    shortId(node.ID, options),
+    node.Name,
+    node.Datacenter,
+    node.NodePool,
+    `${node.Drain}`,
+    node.SchedulingEligibility,
+    node.Status,
+  ]);
+  printTable(["ID", "Name", "Datacenter", "Node Pool", "Drain", "Eligibility", "Status"], rows, "No nodes");
 }
 
-async function showNode(api: ApiClient, id: string, view: ViewOptions): Promise<void> {
-  const node = await api.get<WireNode>(`node/${id}`);
+function describeDrain({ DrainStrategy: drain, LastDrain: last }: WireNode): string {
+  const message = last?.Meta?.message ? ` (${last.Meta.message})` : "";
+  if (!drain) return last ? `no; the last was ${last.Status} at ${localTime(last.UpdatedAt)}${message}` : "no";
+  const deadline =
+    drain.Deadline > 0 ? `deadline ${localTime(drain.ForceDeadline)}` : drain.Deadline < 0 ? "forced" : "no deadline";
+  return `since ${localTime(drain.StartedAt)}; ${deadline}${drain.IgnoreSystemJobs ? "; system jobs stay" : ""}${message}`;
+}
+
+async function showNode(api: ApiClient, node: WireNode, view: ViewOptions): Promise<void> {
   if (view.json) return printJson(node);
-  const all = await api.get<WireAllocation[]>(`node/${id}/allocations`);
+  const all = await api.get<WireAllocation[]>(`node/${node.ID}/allocations`);
   const live = all.filter(({ ClientStatus }) => ClientStatus === "pending" || ClientStatus === "running");
   const tasks = live.flatMap((allocation) => Object.values(allocation.AllocatedResources.Tasks));
   const cpu = tasks.reduce((sum, task) => sum + task.Cpu.CpuShares, 0);
@@ -44,6 +59,8 @@ async function showNode(api: ApiClient, id: string, view: ViewOptions): Promise<
     ["Node Pool", node.NodePool],
     ["Class", node.NodeClass],
     ["Status", node.Status],
+    ["Eligibility", node.SchedulingEligibility],
+    ["Drain", describeDrain(node)],
     ["Cgroup Version", node.Attributes["os.cgroups.version"]],
     ["Cgroup Parent", node.CgroupParent || "none: no limit is enforced"],
     ["Allocated CPU", `${cpu} of ${total.Cpu.CpuShares - reserved.Cpu.CpuShares} MHz`],

@@ -2,6 +2,7 @@ import { decodeSource, LIMITS } from "@cgwarden/hcl";
 import { isJson, readLimited } from "@cgwarden/hcl/internal";
 import { formatJob, type ParsedJob, parseJob } from "@cgwarden/jobspec";
 import { readProblem } from "../../config/read-problem.ts";
+import { splitAssignment } from "./options.ts";
 
 export interface JobFileOptions {
   /** Each `name=value`. */
@@ -24,7 +25,7 @@ export async function readJobFile(path: string, { vars = [], varFiles = [] }: Jo
     filename,
     // As in Nomad, file() starts from the working folder, not from the job file.
     baseDir: ".",
-    vars: Object.fromEntries(vars.map(splitAssignment)),
+    vars: Object.fromEntries(vars.map((text) => splitAssignment(text, "--var"))),
     varFiles: varFiles.map((name) => ({ filename: name, content: read(name, "variable file") })),
     env: process.env,
   });
@@ -54,10 +55,4 @@ export async function readStandardInput(): Promise<Uint8Array> {
     if (bytes > LIMITS.fileBytes) break;
   }
   return Buffer.concat(chunks);
-}
-
-function splitAssignment(text: string): [name: string, value: string] {
-  const equals = text.indexOf("=");
-  if (equals <= 0) throw new Error(`--var takes name=value, not ${JSON.stringify(text)}.`);
-  return [text.slice(0, equals), text.slice(equals + 1)];
 }

@@ -26,3 +26,9 @@ export function withCgroupOptions(command: Command): Command {
 export function withExamples(command: Command, ...examples: string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 }
+
+export function splitAssignment(text: string, taker: string): [name: string, value: string] {
+  const equals = text.indexOf("=");
+  if (equals <= 0) throw new Error(`${taker} takes name=value, not ${JSON.stringify(text)}.`);
+  return [text.slice(0, equals), text.slice(equals + 1)];
+}

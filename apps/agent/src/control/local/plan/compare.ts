@@ -48,7 +48,7 @@ function byTask(group: TaskGroup, pick: (task: Task) => unknown): unknown {
 function configPart({ Config, Driver }: Task, limits: boolean): unknown {
   // An engine fixes a container's device filter when it makes it.
   const isLive = (key: string): boolean =>
-    LIMIT_SETTINGS.includes(key) && (key !== "device_rules" || isSupportedDriver(Driver));
+    LIMIT_SETTINGS.includes(key) && (key !== "device_rules" || isSupportedDriver(Driver) || Driver === "java");
   return Object.fromEntries(Object.entries(Config ?? {}).filter(([key]) => isLive(key) === limits));
 }
 
