@@ -6,3 +6,5 @@ export { compileRegex, regexMatches, regexProblem } from "./regex.ts";
 export { regexWeight } from "./regex-weight.ts";
 export { readLimited } from "./source.ts";
 export { isJson } from "./syntax/json.ts";
+export { loadYamlWith } from "./yaml/load.ts";
+export { yamlQuotedOrLiteral } from "./yaml/strings.ts";
