@@ -32,7 +32,10 @@ const mountsBefore = readFileSync("/proc/self/mountinfo", "utf8");
 const said = (name: string, text: string): void => assert.match(result.output, new RegExp(`${name}\\W+${text}`));
 
 before(async () => {
-  const secret = 'template {\ndata = "hush"\ndestination = "secrets/key"\n}';
+  const secret = [
+    'template {\ndata = "{{ `HUSH` | toLower }}"\ndestination = "secrets/key"\nperms = "400"\n}',
+    'template {\ndata = "{{ env `NOMAD_SECRETS_DIR` }} {{ file `secrets/key` }}"\ndestination = "local/a/b"\nuid = 7\ngid = 8\n}',
+  ].join("\n");
   const plain = [
     "echo pid $$ user $(id -un)",
     capabilities,
@@ -40,6 +43,7 @@ before(async () => {
     "touch /usr/x /etc/x",
     "touch /alloc/x /local/x /tmp/x /secrets/x && echo writable",
     "echo secret $(cat /secrets/key) on $(stat -fc %T /secrets)",
+    "echo templates $(stat -c '%U %a' /secrets/key) $(stat -c '%u:%g %a' /local/a/b) $(cat /local/a/b)",
     "head -c1 /dev/zero >/dev/null && : </dev/ptmx && echo devices",
     "mknod -m 666 /local/kmsg c 1 11; head -c1 /local/kmsg",
     "[ -e /root ] || echo no host",
@@ -53,6 +57,10 @@ before(async () => {
     }),
     task("shared", shared, { config: 'pid_mode = "host"\nipc_mode = "host"' }),
   );
+});
+
+test("templates reach the task, with their owners and modes", () => {
+  said("plain", "templates nobody 400 7:8 644 /secrets hush");
 });
 
 test("the job completes and leaves no mount behind", () => {

@@ -7,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cli, nomadPath, waitFor } from "@cgwarden/vm/host";
 import { type Agent, privateCopy, startAgent } from "../src/agents/agent.ts";
+import { type Cost, costOf } from "../src/agents/cost.ts";
 import { expectMarkers, jobOf, waitForSummary } from "../src/agents/workload.ts";
 import { report } from "../src/index.ts";
 import { median, timeMs } from "../src/measure.ts";
@@ -16,29 +17,10 @@ const CHECKS = ALLOCATIONS * CHECKS_EACH;
 const [SETTLE_MS, MEASURE_MS] = [30_000, 60_000];
 const WATCH_ROUNDS = 15;
 
-interface Cost {
-  readonly cpuPercent: number;
-  readonly memoryMB: number;
-}
-
 function withServices(job: { ID: string }, Services: readonly object[]): object {
   const { TaskGroups } = job as object as { TaskGroups: { Tasks: object[] }[] };
   const Update = { MaxParallel: 0 };
   return { ...job, TaskGroups: TaskGroups.map((group) => ({ ...group, Update, Services })) };
-}
-
-/** Of the agent's own process, which runs the checks. */
-async function costOf({ pid }: Agent): Promise<Cost> {
-  const ticks = (): number => {
-    const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11, 13) ?? [];
-    return Number(user) + Number(system);
-  };
-  const memoryMB = (): number =>
-    Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) / 1000;
-  await sleep(SETTLE_MS);
-  const [before, samples] = [ticks(), [] as number[]];
-  while (samples.length < 12) samples.push(await sleep(MEASURE_MS / 12).then(memoryMB));
-  return { cpuPercent: (ticks() - before) / (MEASURE_MS / 1000), memoryMB: median(samples) };
 }
 
 /** What the checks add to the same allocations and services without them. */
@@ -55,10 +37,10 @@ async function costOfChecks(agent: Agent): Promise<Cost> {
   try {
     await submit([]);
     await waitForSummary(agent, job.ID, ({ Running }) => Running === ALLOCATIONS);
-    const without = await costOf(agent);
+    const without = await costOf(agent, SETTLE_MS, MEASURE_MS);
     const check = { Type: "http", Path: "/", Interval: INTERVAL_SECONDS * 1e9, Timeout: 2e9 };
     await submit(Array.from({ length: CHECKS_EACH }, (_, index) => ({ ...check, Name: `c${index}` })));
-    const loaded = await costOf(agent);
+    const loaded = await costOf(agent, SETTLE_MS, MEASURE_MS);
     const due = (CHECKS * (SETTLE_MS + MEASURE_MS)) / 1000 / INTERVAL_SECONDS;
     if (answered < 0.85 * due) throw new Error(`only ${answered} of about ${due} checks were made`);
     return { cpuPercent: loaded.cpuPercent - without.cpuPercent, memoryMB: loaded.memoryMB - without.memoryMB };

@@ -58,8 +58,6 @@ export interface Additions {
   /** Those of all hooks add up. */
   readonly mounts?: readonly AddedMount[];
   readonly network?: SharedNetwork;
-  /** By name, what gives the present JWT of each workload identity. The task's own is `default`. */
-  readonly identities?: ReadonlyMap<string, () => string>;
   readonly vault?: VaultSession;
   /** By the whole name, `secret.NAME.KEY`. They fill in `${...}`, and are in no environment. */
   readonly secrets?: ReadonlyMap<string, string>;

@@ -221,13 +221,12 @@ export class HookChain<Scope extends AllocationScope> {
 }
 
 function merged(earlier: Additions, more: Additions | undefined): Additions {
-  const { env, mounts, network, identities, vault, secrets } = more ?? {};
+  const { env, mounts, network, vault, secrets } = more ?? {};
   return {
     ...earlier,
     ...(env?.size && { env: new Map([...(earlier.env ?? []), ...env]) }),
     ...(mounts?.length && { mounts: [...(earlier.mounts ?? []), ...mounts] }),
     ...(network && { network }),
-    ...(identities && { identities: new Map([...(earlier.identities ?? []), ...identities]) }),
     ...(vault && { vault }),
     ...(secrets?.size && { secrets: new Map([...(earlier.secrets ?? []), ...secrets]) }),
   };

@@ -39,11 +39,17 @@ export async function target(code = 200) {
 }
 
 /** A node with imitated tasks and real time. Its store and its tasks outlive `restart`. */
-export async function startRig({ consul = {}, client = {}, open = openLocal } = {}) {
+export async function startRig({
+  consul = {},
+  client = {},
+  open = openLocal,
+  dataDir = tmpdir(),
+  folders = createFakeFolders(),
+} = {}) {
   const host = createFakeTaskHost(createFakeKernel());
-  const [store, folders] = [createMemoryStore(), createFakeFolders()];
+  const store = createMemoryStore();
   const config = {
-    ...{ ...noEngines, dataDir: tmpdir(), rawExec: { enabled: true, noCgroups: false } },
+    ...{ ...noEngines, dataDir, rawExec: { enabled: true, noCgroups: false } },
     client: { ...defaultAgentConfig.client, cpuTotalComputeMHz: 4000, ...client },
     consul: { ...defaultAgentConfig.consul, ...consul },
   };

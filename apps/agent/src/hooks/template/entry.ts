@@ -4,8 +4,6 @@ export const template: HookEntry<TaskScope> = {
   name: "template",
   blocks: ["task.template"],
   wanted: ({ task }) => Boolean(task.Templates?.length),
-  async load({ folders }) {
-    const { createTemplateHook } = await import("./hook.ts");
-    return (scope) => createTemplateHook(folders, scope);
-  },
+  loadTemplateCheck: async () => (await import("./check.ts")).checkTemplate,
+  load: async (context) => (await import("./hook.ts")).templateHooks(context),
 };

@@ -22,12 +22,14 @@ export interface Query<T> {
   readonly name: string;
   /** Tasks share a query if `name` and this are equal. So it has all else that the answer depends on, rights too. */
   readonly sharedBy: string;
+  /** Errors of a template that reads it then quote no value. Vault's are all secret. */
+  readonly isSecret?: boolean;
   /** Whose retry settings apply to a failure. */
   readonly source: "consul" | "nomad" | "vault" | "file";
   /**
    * Called in a loop. With no `previous` it answers at once, and otherwise when something may have changed: after a
    * blocking query, or when a lease runs out. A failure is shown in an event and tried again, with the same `previous`.
-   * A `UserError` fails the task.
+   * A `UserError` that persists fails a task that is waiting to start.
    */
   next(previous: Answer<T> | undefined, signal: AbortSignal): Promise<Answer<T>>;
 }
