@@ -3,6 +3,7 @@ import type { Call } from "../route.ts";
 import { allNamed, type Rules } from "../routes/named.ts";
 import { NAMESPACES } from "../routes/namespaces.ts";
 import { NODE_POOLS } from "../routes/node-pools.ts";
+import { allPolicies } from "../routes/scaling-policies.ts";
 
 /** Something that a search can find. */
 export interface Findable {
@@ -46,6 +47,7 @@ export const CONTEXTS: Readonly<Record<string, SearchContext>> = {
   node_pools: named(applied(NODE_POOLS), ({ ID }) => [{ context: "node_pools", ID, Scope: [ID] }]),
   evals: { all: ({ agent }) => agent.state.evaluations() },
   deployment: { all: ({ agent }) => agent.state.deployments() },
+  scaling_policy: { all: allPolicies },
   plugins: NEVER_HERE,
   volumes: NEVER_HERE,
   host_volumes: NEVER_HERE,
