@@ -52,6 +52,8 @@ async function survivesReloadAndRestart(unit: string, uid: number, driver: strin
   assert.equal(readFileSync(`/proc/${pinned}/oom_score_adj`, "utf8"), "0\n");
   assert.doesNotMatch(readFileSync(`/proc/${pinned}/environ`, "utf8"), /NOTIFY_SOCKET/);
 
+  await systemctl(`reload ${unit}`);
+  await waitFor(() => sh(`journalctl -u ${unit} | grep "reloaded the configuration"`));
   for (const step of ["daemon-reload", `restart ${unit}`, "daemon-reload"]) {
     await systemctl(step);
     assert.deepEqual(look(), expected, `after ${step}`);
