@@ -28,13 +28,9 @@ export interface VaultConfig {
 }
 
 export interface DefaultIdentity {
-  readonly Audience: readonly string[];
-  /** In nanoseconds, as in a job. */
-  readonly TTL: number;
-  readonly Env: boolean;
-  readonly File: boolean;
-  readonly Filepath: string;
-  readonly extraClaims: Readonly<Record<string, string>>;
+  readonly audience: readonly string[];
+  readonly ttlMs: number;
+  readonly extraClaims?: Readonly<Record<string, string>>;
 }
 
 export const defaultVaultConfig: VaultConfig = {
@@ -42,7 +38,7 @@ export const defaultVaultConfig: VaultConfig = {
   jwtAuthBackendPath: "jwt-nomad",
   tlsSkipVerify: false,
   defaultLeaseMs: 300_000,
-  defaultIdentity: { Audience: ["vault.io"], TTL: 3600e9, Env: false, File: false, Filepath: "", extraClaims: {} },
+  defaultIdentity: { audience: ["vault.io"], ttlMs: 3_600_000 },
 };
 
 /** The variable counts even for settings that were made without it, so that whoever sets it can rely on it. */
@@ -77,14 +73,14 @@ export const VAULT_READERS = {
   "vault.default_lease_duration": leaseDuration,
   "vault.default_identity.aud": read.listOf(read.text),
   "vault.default_identity.ttl": read.milliseconds,
-  "vault.default_identity.env": read.bool,
-  "vault.default_identity.file": read.bool,
-  "vault.default_identity.filepath": read.text,
   "vault.default_identity.extra_claims": read.textMap,
 } as const;
 
-/** They are for servers, and for the tokens that those derived before workload identities. */
-export const VAULT_IGNORED: readonly string[] = ["vault.allow_unauthenticated", "vault.task_token_ttl", "vault.token"];
+/** They are for servers. A task that wants to see its identity for Vault says so in an `identity` block. */
+export const VAULT_IGNORED: readonly string[] = `allow_unauthenticated task_token_ttl token
+  default_identity.env default_identity.file default_identity.filepath`
+  .split(/\s+/)
+  .map((name) => `vault.${name}`);
 
 type VaultSettings = { [P in keyof typeof VAULT_READERS]?: ReturnType<(typeof VAULT_READERS)[P]> };
 
@@ -107,11 +103,8 @@ export function buildVault(
     tlsSkipVerify: settings["vault.tls_skip_verify"] ?? /^(true|t|1)$/i.test(variable("SKIP_VERIFY") ?? ""),
     defaultLeaseMs: settings["vault.default_lease_duration"],
     defaultIdentity: over(defaultVaultConfig.defaultIdentity, {
-      Audience: settings["vault.default_identity.aud"],
-      TTL: (settings["vault.default_identity.ttl"] ?? 0) * 1e6 || undefined,
-      Env: settings["vault.default_identity.env"],
-      File: settings["vault.default_identity.file"],
-      Filepath: settings["vault.default_identity.filepath"],
+      audience: settings["vault.default_identity.aud"],
+      ttlMs: settings["vault.default_identity.ttl"] || undefined,
       extraClaims: settings["vault.default_identity.extra_claims"],
     }),
   });

@@ -25,12 +25,12 @@ export async function startSecretsRig(vault, settings = "") {
   const { config } = loadAgentConfig([join(folder, "agent.hcl")], { dataDir: join(folder, "data") });
   const { docker, podman } = noEngines;
   const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
-  let agent;
+  let agent = { async close() {} };
   const rig = {
     dataDir: config.dataDir,
     log: [],
     async restart(meanwhile = () => {}) {
-      await agent?.close();
+      await agent.close();
       await meanwhile();
       const log = createLog({ logLevel: "debug", logJson: true }, (line) => rig.log.push(JSON.parse(line)));
       const http = { address: "127.0.0.1", port: 0 };

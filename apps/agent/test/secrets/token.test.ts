@@ -10,7 +10,10 @@ const RENEW = "auth/token/renew-self";
 
 test("a task logs in with its identity, role and namespace, and gets the token where its block says", async () => {
   const vault = await startFakeVault();
-  const rig = await startSecretsRig(vault, 'create_from_role = "all"\ndefault_identity { aud = ["ours"] }');
+  const rig = await startSecretsRig(
+    vault,
+    'create_from_role = "all"\ndefault_identity { aud = ["ours"], extra_claims { at = "${job.id}" } }',
+  );
   const [{ ID }] = await rig.call("nodes");
   await soon(async () => (await rig.call(`node/${ID}`)).Attributes).toMatchObject({
     ...{ "vault.version": "1.21.4", "vault.accessible": "true", "plugins.secrets.vault.version": "1.0.0" },
@@ -25,9 +28,11 @@ test("a task logs in with its identity, role and namespace, and gets the token w
   await soon(shy.notes).toEqual(["start"]);
   expect(await shy.file("secrets/vault_token")).toBeUndefined();
   expect(await shy.said()).toMatch(/policies have no effect/);
-  expect(vault.logins.map(({ role, claims }) => [role, claims.nomad_job_id, [claims.aud].flat()])).toEqual([
-    ["all", "plain", ["ours"]],
-    ["own", "shy", ["ours"]],
+  expect(
+    vault.logins.map(({ role, claims }) => [role, claims.nomad_job_id, [claims.aud].flat(), claims.extra_claims.at]),
+  ).toEqual([
+    ["all", "plain", ["ours"], "plain"],
+    ["own", "shy", ["ours"], "shy"],
   ]);
 
   const refused = await rig.submit("refused", 'vault { role = "unknown" }');

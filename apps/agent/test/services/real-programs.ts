@@ -53,12 +53,16 @@ export async function startConsul(httpPort?: number): Promise<Program> {
 }
 
 /** Ours or Nomad's, alone, with the Consul that the test started or with none. */
-export async function startDevAgent(kind: "ours" | "Nomad", consul?: Pick<Program, "address">): Promise<Program> {
+export async function startDevAgent(
+  kind: "ours" | "Nomad",
+  consul?: Pick<Program, "address">,
+  config = "",
+): Promise<Program> {
   const [http, rpc, serf] = await freePorts(3);
   const withConsul = `consul { address = "${consul?.address}" }
     client { options = { "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,vault" } }`;
   const folder = tempDir({
-    "own.hcl": `name = "node"\nports { http = ${http}, rpc = ${rpc}, serf = ${serf} }\n${consul ? withConsul : ""}`,
+    "own.hcl": `name = "node"\nports { http = ${http}, rpc = ${rpc}, serf = ${serf} }\n${consul ? withConsul : ""}\n${config}`,
   });
   chmodSync(folder, 0o777);
   // Nomad runs as a user who cannot touch this machine's cgroups, nor perhaps read the originals.

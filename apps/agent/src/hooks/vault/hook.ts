@@ -79,10 +79,12 @@ export function createVaultHook(context: FeatureContext, scope: TaskScope): Hook
   }
 
   function additions(): Additions {
-    const env = new Map<string, string>();
-    if (block.Env !== false && token.login) env.set("VAULT_TOKEN", token.login.token);
-    if (block.Env !== false && client.namespace) env.set("VAULT_NAMESPACE", client.namespace);
-    return { env, vault: session };
+    const given = new Map<string, string>();
+    if (block.Env !== false && token.login) given.set("VAULT_TOKEN", token.login.token);
+    if (block.Env !== false && client.namespace) given.set("VAULT_NAMESPACE", client.namespace);
+    // As in Nomad, the task's `env` block may refer to these, and wins over them.
+    const env = new Map([...given].filter(([name]) => scope.task.Env?.[name] === undefined));
+    return { env, secrets: given, vault: session };
   }
 
   return {

@@ -1,6 +1,5 @@
 import { isRefusal, type VaultClient, VaultError } from "../../external/vault/client.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
-import { toMilliseconds } from "../../model/units.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { TaskScope } from "../../ports/hook.ts";
 import type { Granted } from "./token.ts";
@@ -26,12 +25,11 @@ export async function logIn(
   client: VaultClient,
   signal: AbortSignal,
 ): Promise<Granted> {
-  const { enabled, callerToken, jwtAuthBackendPath, defaultIdentity } = config.vault;
+  const { enabled, callerToken, jwtAuthBackendPath, defaultIdentity: implicit } = config.vault;
   if (!enabled) throw new UserError("cannot log in to Vault: the agent's config has no vault { enabled = true }");
   if (callerToken) return { token: callerToken, seconds: 0, isRenewed: false };
   const block = scope.task.Vault as VaultBlock;
   const role = block.Role || config.vault.role || "";
-  const implicit = { audience: defaultIdentity.Audience, ttlMs: toMilliseconds(defaultIdentity.TTL) };
   const { jwt } = await workloads.identity(scope, { name: IDENTITY, implicit }, signal);
   scope.conceal(jwt);
   const purpose = `log in with ${role ? `the role ${JSON.stringify(role)}` : "the default role"} of auth/${jwtAuthBackendPath}`;
