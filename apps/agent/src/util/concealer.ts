@@ -2,6 +2,7 @@
 const SHORTEST = 4;
 /** Secrets that rotate must not pile up for as long as a task lives. */
 const MOST_REMEMBERED = 4096;
+const LONGEST_QUOTED = 200;
 const HIDDEN = "<redacted>";
 
 /** Remembers secrets, to take them out of messages that quote them. */
@@ -13,8 +14,9 @@ export class Concealer {
     if (typeof value === "object") for (const inner of valuesOf(value)) this.add(inner);
     else if (typeof value === "string" || typeof value === "number") {
       const text = `${value}`;
-      // Messages quote a value as JSON, or show one line of it.
-      for (const form of [text, JSON.stringify(text).slice(1, -1), ...text.split("\n")]) this.#remember(form.trim());
+      // Messages quote a value as JSON or in a URL, or show one line of it.
+      const escaped = [JSON.stringify(text).slice(1, -1), encodeURIComponent(`${Buffer.from(text)}`)];
+      for (const form of [text, ...escaped, ...text.split("\n")]) this.#remember(form.trim());
     }
   }
 
@@ -26,9 +28,20 @@ export class Concealer {
 
   #hide(text: string): string {
     const found = [...this.#secrets].filter((secret) => text.includes(secret));
-    return found
+    const left = found
       .sort((one, other) => other.length - one.length)
-      .reduce((left, secret) => left.replaceAll(secret, HIDDEN), text);
+      .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+    const parts = left.split("...");
+    return parts.map((part, index) => (index < parts.length - 1 ? this.#hideCutOff(part) : part)).join("...");
+  }
+
+  /** A long quotation is cut short, perhaps within a secret. */
+  #hideCutOff(text: string): string {
+    for (let start = Math.max(0, text.length - LONGEST_QUOTED); start <= text.length - SHORTEST; start++) {
+      const end = text.slice(start);
+      for (const secret of this.#secrets) if (secret.startsWith(end)) return text.slice(0, start) + HIDDEN;
+    }
+    return text;
   }
 
   #remember(text: string): void {

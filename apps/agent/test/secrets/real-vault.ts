@@ -35,7 +35,7 @@ export async function startVault(): Promise<RealVault> {
     assert.fail(`${error}\n${(await process.stop()).output}`),
   );
   await api("sys/mounts/kv", { type: "kv" });
-  await api("sys/policies/acl/tasks", { policy: POLICY });
+  await api("sys/policies/acl/wide", { policy: POLICY });
   return {
     ...{ address, rootToken, process, api },
     async trust(path, signer, role = {}) {
@@ -44,7 +44,7 @@ export async function startVault(): Promise<RealVault> {
       await waitFor(async () => (await api(`auth/${path}/config`, { jwks_url, default_role: "tasks" })) ?? true);
       await api(`auth/${path}/role/tasks`, {
         ...{ role_type: "jwt", bound_audiences: ["vault.io"], user_claim: "nomad_job_id" },
-        ...{ token_policies: ["tasks"], token_period: "30m", ...role },
+        ...{ token_policies: ["wide"], token_period: "30m", ...role },
       });
     },
     seal: () => api("sys/seal", {}),

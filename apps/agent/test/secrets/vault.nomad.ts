@@ -2,14 +2,18 @@
 // timeout: 900
 import assert from "node:assert/strict";
 import { createPrivateKey, X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import { cli, run, waitFor } from "@cgwarden/vm/host";
+import { cli, run, tempDir, vaultPath, waitFor } from "@cgwarden/vm/host";
 import { ClientNode, jobFile } from "../cluster/client-node.ts";
 import { Servers } from "../cluster/servers.ts";
 import { type Program, startDevAgent, submit, until } from "../services/real-programs.ts";
 import { startVault } from "./real-vault.ts";
 
 type Api = Pick<Program, "api">;
+
+const MANUAL = join(import.meta.dirname, "../../../../docs/secrets.md");
 
 const vault = await startVault();
 after(() => vault.process.stop());
@@ -89,7 +93,22 @@ test("under the local agent, a changed secret reaches a task, and a sealed Vault
   assert.notEqual(await waitFor(async () => (await tokens())[1]), token);
 });
 
-test("the same under Nomad's servers, across a kill of the agent", async (t) => {
+test("the manual's commands let a job read its own secrets, and no other's", async (t) => {
+  const ours = await startDevAgent("ours", undefined, `vault { enabled = true, address = "${vault.address}" }`);
+  t.after(() => ours.process.stop("SIGINT"));
+  const [, commands = ""] = /```sh\n(.*?)```/s.exec(readFileSync(MANUAL, "utf8")) ?? [];
+  const PATH = `${dirname(vaultPath())}:${process.env.PATH}`;
+  const env = { PATH, HOME: tempDir(), VAULT_ADDR: vault.address, VAULT_TOKEN: vault.rootToken };
+  const { code, output } = await run(["/bin/sh", "-ec", commands.replace("127.0.0.1:4646", ours.address)], { env });
+  assert.equal(code, 0, output);
+  await vault.api("secret/data/web/db", { data: { password: "of web" } });
+  const task = `vault {}\n${template('{{ (secret "secret/web/db").Data.data.password }}')}`;
+  for (const name of ["web", "thief"]) await submit(ours, jobFile(name, { task }));
+  await until(() => watch(ours, `http://${ours.address}`, "web").file("local/out"), "of web");
+  await waitFor(async () => /403: permission denied/.test(await watch(ours, `http://${ours.address}`, "thief").said()));
+});
+
+test("under Nomad's servers too, a change and a seal are followed, across a kill of the agent", async (t) => {
   const servers = new Servers("1.11.3");
   const node = new ClientNode(servers, "node", { config: vaultBlock("servers", QUICK) });
   t.after(() => node.destroy().finally(() => servers.stop()));

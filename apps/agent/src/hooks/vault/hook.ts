@@ -63,19 +63,18 @@ export function createVaultHook(context: FeatureContext, scope: TaskScope): Hook
     store();
   }
 
-  /** From `prestart` on, as a template may wait for longer than a token lasts. */
-  function renewUntil(signal: AbortSignal): void {
+  /** From `prestart` to `stop`, as templates wait and watch between runs too. */
+  function startRenewals(): void {
+    if (renewals) return;
     const over = new AbortController();
-    const end = (): void => over.abort();
-    signal.addEventListener("abort", end, { signal: over.signal });
-    if (signal.aborted) end();
-    const ended = endRenewals().then(() => token.keepAlive(over.signal).then(end, end));
-    renewals = { over, ended };
+    // It rejects only to end.
+    renewals = { over, ended: token.keepAlive(over.signal).catch(() => {}) };
   }
 
   async function endRenewals(): Promise<void> {
     renewals?.over.abort();
     await renewals?.ended;
+    renewals = undefined;
   }
 
   function additions(): Additions {
@@ -95,7 +94,8 @@ export function createVaultHook(context: FeatureContext, scope: TaskScope): Hook
       known = (await token.obtain(signal)).token;
       await writeFile(known);
       store();
-      renewUntil(signal);
+      signal.throwIfAborted();
+      startRenewals();
       return additions();
     },
     async restore() {
@@ -106,10 +106,11 @@ export function createVaultHook(context: FeatureContext, scope: TaskScope): Hook
       session.restore(found?.issued ?? []);
       return additions();
     },
-    running(signal) {
-      renewUntil(signal);
+    running() {
+      startRenewals();
       announce();
     },
+    detach: () => renewals?.over.abort(),
     async stop() {
       await endRenewals();
       kept.remove();
