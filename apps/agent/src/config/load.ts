@@ -66,7 +66,7 @@ function filesAt(path: string, { warnings }: Findings): string[] {
   return files.sort();
 }
 
-function checkTogether({ tls, client }: AgentConfig, written: readonly Written[], findings: Findings): void {
+function checkTogether({ tls, client, vault }: AgentConfig, written: readonly Written[], findings: Findings): void {
   const last = (...paths: Path[]): Written | undefined => written.findLast(({ path }) => paths.includes(path));
   const refuse = (message: string, ...paths: Path[]): void =>
     void findings.errors.push(diagnose(message, last(...paths)?.place));
@@ -82,6 +82,10 @@ function checkTogether({ tls, client }: AgentConfig, written: readonly Written[]
   for (const [name, { device }] of Object.entries(client.network.hostNetworks)) {
     const message = `host_network ${quote(name)} has no address: its interface cannot be a template. Write the name out.`;
     if (device?.includes("{{")) findings.warnings.push(diagnose(message, last("client.host_network")?.place));
+  }
+  if (vault.enabled && vault.address && !(/^(https?|unix):\/\/./.test(vault.address) && URL.canParse(vault.address))) {
+    const message = `vault.address must be a URL such as "https://vault.example.com:8200", not ${quote(vault.address)}.`;
+    refuse(message, "vault.address");
   }
   const enabled = last("client.enabled");
   if (enabled?.value === false)

@@ -46,12 +46,6 @@ export function vaultAddress({ address }: VaultConfig): string {
   return address ?? (process.env.VAULT_ADDR || "https://vault.service.consul:8200");
 }
 
-function url(data: Data): string {
-  const written = read.hostAndPort(data);
-  if (written === "" || (/^(https?|unix):\/\/./.test(written) && URL.canParse(written))) return written;
-  throw new read.BadSetting(`must be a URL such as "https://vault.example.com:8200", not ${quote(written)}.`);
-}
-
 function leaseDuration(data: Data): number {
   const ms = read.milliseconds(data);
   if (ms >= 1000) return ms;
@@ -60,7 +54,7 @@ function leaseDuration(data: Data): number {
 
 export const VAULT_READERS = {
   "vault.enabled": read.bool,
-  "vault.address": url,
+  "vault.address": read.hostAndPort,
   "vault.namespace": read.text,
   "vault.jwt_auth_backend_path": read.text,
   "vault.create_from_role": read.text,

@@ -93,5 +93,5 @@ test("the vault block wins over Vault's variables, other clusters are left out, 
     tlsSkipVerify: false,
   });
   expect(warnings).toEqual([expect.stringMatching(/vault "other" has no effect/)]);
-  expect(() => load('vault { address = "vault:8200" }')).toThrow(/vault.address must be a URL/);
+  expect(() => load('vault { enabled = true, address = "vault:8200" }')).toThrow(/vault.address must be a URL/);
 });
