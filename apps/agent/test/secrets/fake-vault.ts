@@ -55,7 +55,7 @@ export async function startFakeVault(fields = {}, tls = undefined) {
     const body = request.method === "PUT" ? await json(request) : {};
     vault.requests.push({ path, search, body, namespace: request.headers["x-vault-namespace"] });
     const [status, value] = answer(path, request.headers["x-vault-token"], body);
-    reply.writeHead(status).end(JSON.stringify(value));
+    reply.writeHead(status).end(JSON.stringify({ request_id: randomUUID(), ...value }));
   }, tls);
   return Object.assign(vault, { address: `${tls ? "https" : "http"}://127.0.0.1:${port}` });
 }

@@ -25,6 +25,14 @@ test("a template waits for a secret, follows it, and keeps its text while Vault 
   expect(await job.file("secrets/out")).toBe("two");
 });
 
+test("a secret that is read again unchanged renders nothing anew", async () => {
+  const vault = await startFakeVault({ data: { "secret/data/app": { password: "one" } } });
+  const text = `${PASSWORD}{{ timestamp "unix" }}`;
+  const job = await (await startSecretsRig(vault)).submit("web", `vault {}\n${template(text, HUP)}`);
+  await soon(() => vault.count("secret/data/app")).toBeGreaterThan(3);
+  expect(job.notes()).toHaveLength(1);
+});
+
 test("a lease is renewed, also by the next agent, and is replaced once it or its token is lost", async () => {
   const vault = await startFakeVault({ leaseSeconds: 2 });
   const rig = await startSecretsRig(vault);

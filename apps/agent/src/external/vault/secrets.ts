@@ -31,14 +31,19 @@ export async function fetchSecret(
       if (error instanceof VaultError && error.status === 404) return { reply: undefined, text: "" };
       throw error;
     });
-    return { ...listing, isStatic };
+    return { ...withoutRequestId(listing), isStatic };
   }
   const answer = await (kind === "read"
     ? client.call("GET", target, { ...request, query: parameters })
     : client.call("PUT", target, { ...request, body: isVersioned ? { data } : data }));
   if (!answer.reply && kind !== "write")
     throw new VaultError(`cannot ${request.purpose}: Vault at ${client.address} has no secret there`, 404);
-  return { ...answer, isStatic };
+  return { ...(isStatic ? withoutRequestId(answer) : answer), isStatic };
+}
+
+/** So that a secret which has not changed gives an equal answer, and wakes no template. */
+function withoutRequestId({ reply, text }: VaultAnswer): VaultAnswer {
+  return { reply: reply && { ...reply, request_id: "" }, text: text.replace(reply?.request_id ?? "", "") };
 }
 
 /** A token may be denied this and still be allowed the secret, whose path is then taken as written. */
