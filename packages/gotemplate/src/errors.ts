@@ -20,9 +20,16 @@ export interface Source {
   readonly text: string;
 }
 
-export function positionAt(text: string, offset: number): Position {
-  const lines = text.slice(0, offset).split("\n");
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+/** Takes offsets in rising order, and reads the text once for them all. */
+export function locator(text: string): (offset: number) => Position {
+  let [at, line, column] = [0, 1, 1];
+  return (offset) => {
+    for (; at < offset; at++) {
+      column = text[at] === "\n" ? 1 : column + 1;
+      if (column === 1) line++;
+    }
+    return { line, column };
+  };
 }
 
 /** A template that cannot be parsed or rendered. */
@@ -45,7 +52,7 @@ export class TemplateError extends Error {
 }
 
 export function errorAt(source: Source, offset: number, reason: string, limit?: keyof Limits): TemplateError {
-  return new TemplateError(source.name, positionAt(source.text, offset), reason, limit);
+  return new TemplateError(source.name, locator(source.text)(offset), reason, limit);
 }
 
 /** What a function throws where Go's would return an error. It becomes a `TemplateError` at the call. */

@@ -132,10 +132,7 @@ export class Renderer extends Evaluator {
   #turns(over: Value, wantsKeys: boolean): Iterable<[Value, Value]> {
     if (over === undefined) return [];
     if (isList(over)) return numbered(over);
-    if (over instanceof Map) {
-      this.spend(over.size);
-      return sortedEntries(over);
-    }
+    if (over instanceof Map) return sortedEntries(over, this);
     if (typeof over !== "bigint") throw this.error(`range can't iterate over a value of type ${typeName(over)}`);
     if (wantsKeys) throw this.error("can't use an integer to iterate over more than one variable");
     return upTo(over);

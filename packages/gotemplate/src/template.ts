@@ -1,5 +1,5 @@
 import { BUILTINS } from "./builtins.ts";
-import { DEFAULT_LIMITS, type Limits, type Position, positionAt, TemplateError } from "./errors.ts";
+import { DEFAULT_LIMITS, type Limits, locator, type Position, TemplateError } from "./errors.ts";
 import { Renderer } from "./render.ts";
 import { tokenize } from "./syntax/lexer.ts";
 import { Parser } from "./syntax/parser.ts";
@@ -25,9 +25,6 @@ export interface Template {
   render(data?: Value, options?: RenderOptions): string;
 }
 
-// Each position costs a pass over the text, and no real set of functions comes near this.
-const MAX_FUNCTIONS = 1000;
-
 /** Throws a `TemplateError` if the text is not a template. */
 export function parseTemplate(text: string, options: ParseOptions = {}): Template {
   const source = { name: options.name ?? "template", text };
@@ -35,12 +32,8 @@ export function parseTemplate(text: string, options: ParseOptions = {}): Templat
   parser.parse();
   const { templates } = parser;
   const named = new Map<string, Position>();
-  for (const [name, at] of parser.functions) {
-    if (own(BUILTINS, name)) continue;
-    const position = positionAt(text, at);
-    if (named.set(name, position).size > MAX_FUNCTIONS)
-      throw new TemplateError(source.name, position, `more than the limit of ${MAX_FUNCTIONS} functions`, "size");
-  }
+  const locate = locator(text);
+  for (const [name, at] of parser.functions) if (!own(BUILTINS, name)) named.set(name, locate(at));
   return {
     functions: named,
     render(data, { functions = {}, missingKey = "default", limits } = {}) {

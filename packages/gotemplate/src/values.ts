@@ -142,7 +142,7 @@ const ZEROS: Readonly<Record<string, Value>> = { string: "", bool: false, int: 0
 
 /** What a map gives for a key that it lacks. */
 export function zeroOf(map: GoMap): Value {
-  const item = typeName(map).replace(/^map\[\w+\]/, "");
+  const item = typeName(map).replace(/^map\[[^\]]+\]/, "");
   if (item.startsWith("[]")) return typed(item, [], { isNil: true });
   if (item.startsWith("map[")) return typed(item, new Map(), { isNil: true });
   return types.get(map)?.zero ?? own(ZEROS, item) ?? null;
@@ -161,8 +161,9 @@ export function isTrue(value: Value): boolean {
   return Boolean(value) || Number.isNaN(value);
 }
 
-/** In the order in which Go prints a map and ranges over it. */
-export function sortedEntries(map: GoMap): [string | bigint, Value][] {
+/** In the order in which Go prints a map and ranges over it. `run` is charged for the sorting. */
+export function sortedEntries(map: GoMap, run?: Execution): [string | bigint, Value][] {
+  for (const key of map.keys()) run?.spend(1 + `${key}`.length / 32);
   return [...map].sort(([a], [b]) =>
     typeof a === "bigint" && typeof b === "bigint" ? Number(a - b) : compareText(`${a}`, `${b}`),
   );

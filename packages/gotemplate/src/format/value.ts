@@ -43,7 +43,7 @@ export class Printer {
 
   write(text: string): void {
     this.#run.reserve(this.text.length + text.length);
-    this.#run.spend(0.5);
+    this.#run.spend(0.5 + text.length / 64);
     this.text += text;
   }
 
@@ -53,7 +53,7 @@ export class Printer {
     else if (stringer) this.value(stringer.call([], this.#run), spec);
     else if (isList(value)) this.#items(value, "[", value, spec, (item) => this.#inner(item, spec));
     else if (value instanceof Map)
-      this.#items(value, "map[", sortedEntries(value), spec, ([key, item]) => {
+      this.#items(value, "map[", sortedEntries(value, this.#run), spec, ([key, item]) => {
         this.value(key, spec);
         this.write(":");
         this.#inner(item, spec);

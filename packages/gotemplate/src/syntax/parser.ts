@@ -1,5 +1,6 @@
 import { errorAt } from "../errors.ts";
 import { PipelineParser } from "./pipelines.ts";
+import { Scope } from "./scope.ts";
 import type { Branch, Node } from "./tree.ts";
 
 const isBlank = (nodes: readonly Node[]): boolean => nodes.every((it) => it.type === "text" && it.text.trim() === "");
@@ -46,7 +47,7 @@ export class Parser extends PipelineParser {
 
   #definition(name: string, at: number): void {
     const outer = [this.variables, this.#isInRange] as const;
-    [this.variables, this.#isInRange] = [["$"], false];
+    [this.variables, this.#isInRange] = [new Scope(), false];
     const nodes = this.nested(() => this.#list("definition", at));
     this.#end("definition");
     [this.variables, this.#isInRange] = outer;
@@ -85,13 +86,13 @@ export class Parser extends PipelineParser {
   }
 
   #branch(type: Branch["type"], at: number): Node {
-    const [known, wasInRange] = [this.variables.length, this.#isInRange];
+    const [closeScope, wasInRange] = [this.variables.open(), this.#isInRange];
     const pipeline = this.pipeline(type);
     this.#isInRange ||= type === "range";
     const body = this.#list(type, at);
     this.#isInRange = wasInRange;
     const otherwise = this.#otherwise(type, at);
-    this.variables.length = known;
+    closeScope();
     return { type, pipeline, body, otherwise, at };
   }
 

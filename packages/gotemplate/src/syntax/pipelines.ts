@@ -1,6 +1,7 @@
 import { DEFAULT_LIMITS, errorAt, type Source, type TemplateError } from "../errors.ts";
 import type { Token } from "./lexer.ts";
 import { charOf, numberOf, stringOf } from "./literals.ts";
+import { Scope } from "./scope.ts";
 import type { Command, Operand, Pipeline } from "./tree.ts";
 
 const KEYWORDS = new Set(["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"]);
@@ -10,7 +11,7 @@ const isConstant = ({ type }: Operand): boolean => ["dot", "nil", "literal", "nu
 export class PipelineParser {
   /** Where each function is first named. */
   readonly functions = new Map<string, number>();
-  protected variables = ["$"];
+  protected variables = new Scope();
   protected readonly source: Source;
   readonly #tokens: readonly Token[];
   #next = 0;
@@ -76,7 +77,7 @@ export class PipelineParser {
     while (this.peek().type === "variable" && this.peek(1).type === "sign" && /[=,]/.test(this.peek(1).text)) {
       const [{ text: name, at }, { text: sign }] = [this.take(), this.take()];
       variables.push(name);
-      this.variables.push(name);
+      this.variables.declare(name);
       if (sign !== ",") return { variables, assigns: sign === "=" };
       if (context !== "range" || variables.length > 1)
         throw errorAt(this.source, at, `too many declarations in ${context}`);
@@ -118,7 +119,7 @@ export class PipelineParser {
     if (type === "number" || type === "char")
       return { type: "number", constant: this.#valid(token, type === "char" ? charOf(text) : numberOf(text)), at };
     if (type === "variable") {
-      if (!this.variables.includes(text)) throw errorAt(this.source, at, `undefined variable "${text}"`);
+      if (!this.variables.has(text)) throw errorAt(this.source, at, `undefined variable "${text}"`);
       return { type, name: text, at };
     }
     if (type === "sign" && text === "(")

@@ -97,5 +97,5 @@ export const functions: Functions = {
       run,
     ),
   ),
-  explodeMap: func(["map"], (map, run) => explode(sortedEntries(map), run)),
+  explodeMap: func(["map"], (map, run) => explode(sortedEntries(map, run), run)),
 };

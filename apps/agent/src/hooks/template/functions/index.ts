@@ -13,6 +13,7 @@ const LOADERS: Readonly<Record<keyof typeof TABLES, () => Promise<{ readonly fun
   paths: () => import("./paths.ts"),
   regex: () => import("./regex.ts"),
   scratch: () => import("./scratch.ts"),
+  semver: () => import("./semver.ts"),
   strings: () => import("./strings.ts"),
   toml: () => import("./toml.ts"),
   words: () => import("./words.ts"),

@@ -50,7 +50,8 @@ function encode(value: Value, style: Style, indent: string, run: Execution): str
   return enclosed("{", sortedEntries(new Map([...value].map(([key, item]) => [`${key}`, item]))).map(member), "}");
 }
 
-function decode(text: string): Value {
+function decode(text: string, run: Execution): Value {
+  run.spend(20);
   try {
     return fromJson(JSON.parse(text));
   } catch (error) {
@@ -63,13 +64,13 @@ const encoder = (style: Style) => func(["any"], (value, run) => encode(value, st
 const forgiving = (style: Style) => func(["any"], (value, run) => orElse(() => encoder(style).call([value], run), ""));
 
 export const functions: Functions = {
-  parseJSON: ofText((text) => (text === "" ? new Map() : decode(text))),
+  parseJSON: ofText((text, run) => (text === "" ? new Map() : decode(text, run))),
   toJSON: encoder({}),
   toJSONPretty: encoder({ isPretty: true }),
   toUnescapedJSON: encoder({ keepsHtml: true }),
   toUnescapedJSONPretty: encoder({ isPretty: true, keepsHtml: true }),
   ...sprig({
-    fromJson: ofText((text) => orElse(() => decode(text), null)),
+    fromJson: ofText((text, run) => orElse(() => decode(text, run), null)),
     mustFromJson: ofText(decode),
     toJson: forgiving({}),
     mustToJson: encoder({}),

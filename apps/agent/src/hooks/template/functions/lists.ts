@@ -18,6 +18,7 @@ function isIn(within: Value, wanted: Value, run: Execution): boolean {
   if (typeof within !== "string" && !isList(within)) return false;
   run.spend(within.length / 16);
   if (typeof within === "string") return typeof wanted === "string" && within.includes(wanted);
+  if (typeof wanted === "string") run.spend((within.length * wanted.length) / 4096);
   return ["string", "bigint", "number"].includes(typeof wanted) && within.some((item) => item === wanted);
 }
 

@@ -13,15 +13,9 @@ import {
 } from "@cgwarden/gotemplate";
 import { asMap, asText, fail, sprig, stringList, withMust } from "./support.ts";
 
-/** Go's order is random. A sorted one keeps a file the same from one rendering to the next. */
-function entries(map: GoMap, run: Execution): [string | bigint, Value][] {
-  run.spend(map.size);
-  return sortedEntries(map);
-}
-
 /** As in mergo, an empty value counts as absent. */
 function merge(into: GoMap, from: GoMap, overwrites: boolean, run: Execution): GoMap {
-  for (const [key, value] of entries(from, run)) {
+  for (const [key, value] of sortedEntries(from, run)) {
     const present = into.get(key);
     if (present instanceof Map && value instanceof Map) merge(present, value, overwrites, run);
     else if (overwrites || (value != null && !isTrue(present))) into.set(key, value);
@@ -71,17 +65,18 @@ export const functions: Functions = {
     }),
     hasKey: func(["map", "string"], (map, key) => map.has(key)),
     pluck: variadic(["string"], "map", (key, maps) => maps.filter((map) => map.has(key)).map((map) => map.get(key))),
+    // Go's order is random. A sorted one keeps a file the same from one rendering to the next.
     keys: variadic([], "map", (maps, run) =>
-      stringList(maps.flatMap((it) => entries(it, run).map(([key]) => `${key}`))),
+      stringList(maps.flatMap((it) => sortedEntries(it, run).map(([key]) => `${key}`))),
     ),
-    values: func(["map"], (map, run) => entries(map, run).map(([, value]) => value)),
+    values: func(["map"], (map, run) => sortedEntries(map, run).map(([, value]) => value)),
     pick: variadic(
       ["map"],
       "string",
       (map, keys) => new Map(keys.filter((key) => map.has(key)).map((key) => [key, map.get(key)])),
     ),
     omit: variadic(["map"], "string", (map, keys, run) => {
-      const kept = new Map(entries(map, run));
+      const kept = new Map(sortedEntries(map, run));
       for (const key of keys) kept.delete(key);
       return kept;
     }),

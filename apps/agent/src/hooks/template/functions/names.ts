@@ -43,6 +43,7 @@ export const TABLES = {
       regexReplaceAllLiteral regexSplit`,
   ),
   scratch: names("scratch"),
+  semver: names("", "semver semverCompare"),
   strings: names(
     `indent join replaceAll split splitToMap trim trimPrefix trimSpace trimSuffix`,
     `cat contains hasPrefix hasSuffix hello indent join nindent plural quote repeat replace split
@@ -64,6 +65,6 @@ export const LACKING_FUNCTIONS: ReadonlySet<string> = new Set(
   names(
     "sockaddr spew_dump spew_printf spew_sdump spew_sprintf",
     `bcrypt buildCustomCert decryptAES derivePassword encryptAES genCA genCAWithKey genPrivateKey genSelfSignedCert
-    genSelfSignedCertWithKey genSignedCert genSignedCertWithKey htpasswd semver semverCompare`,
+    genSelfSignedCertWithKey genSignedCert genSignedCertWithKey htpasswd`,
   ),
 );

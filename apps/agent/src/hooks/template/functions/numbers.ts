@@ -1,5 +1,4 @@
 import { type Execution, type Functions, func, typed, type Value, variadic } from "@cgwarden/gotemplate";
-import { builtin } from "../../../util/builtin.ts";
 import { decimalInt, floatOf, int64, prefixedInt, toFloat, toInt } from "./casts.ts";
 import { type Decimal, fromDecimal, minus, over, plus, times, toDecimal } from "./decimal.ts";
 import { fail, sprig, wrongType } from "./support.ts";
@@ -119,9 +118,9 @@ export const functions: Functions = {
       return (scaled % 1 >= threshold ? Math.ceil(scaled) : Math.floor(scaled)) / scale;
     }),
     randInt: func(["int", "int"], (least, bound) =>
-      bound > least && bound - least < 2n ** 48n
-        ? least + BigInt(builtin("node:crypto").randomInt(Number(bound - least)))
-        : fail("the range is empty, or wider than 2^48"),
+      bound > least
+        ? least + BigInt(Math.floor(Math.random() * Number(bound - least)))
+        : fail("the range is empty"),
     ),
   }),
 };

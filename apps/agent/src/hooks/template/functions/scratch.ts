@@ -43,7 +43,7 @@ const scratch = new Struct(
     MapSetX: mapSetter(false),
     MapValues: func(["string"], (name, run) => {
       const map = storeOf(run).get(name);
-      return map instanceof Map ? sortedEntries(map).map(([, value]) => value) : [];
+      return map instanceof Map ? sortedEntries(map, run).map(([, value]) => value) : [];
     }),
   },
 );

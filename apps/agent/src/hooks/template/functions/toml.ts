@@ -22,8 +22,9 @@ const keyOf = (name: string): string => (/^[\w-]+$/.test(name) ? name : quote(na
 
 /** Plain values come before tables, and nils are left out. */
 function entriesOf(table: Value, run: Execution): Entry[] {
-  const all = table instanceof Struct ? Object.entries(table.fields) : table instanceof Map ? sortedEntries(table) : [];
-  run.spend(1 + all.length);
+  const all =
+    table instanceof Struct ? Object.entries(table.fields) : table instanceof Map ? sortedEntries(table, run) : [];
+  run.spend(1);
   const entries = all.filter(([, value]) => !isNil(value)).map(([key, value]): Entry => [keyOf(`${key}`), value]);
   return entries.sort(([, a], [, b]) => Number(isSection(a)) - Number(isSection(b)));
 }

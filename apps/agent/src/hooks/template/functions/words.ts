@@ -1,5 +1,4 @@
 import { type Execution, type Functions, func, toBytes } from "@cgwarden/gotemplate";
-import { builtin } from "../../../util/builtin.ts";
 import { bytewise, joined, ofText, sprig } from "./support.ts";
 
 /** Go changes case a character at a time, so "ß" never becomes "SS". */
@@ -62,7 +61,7 @@ function wrap(text: string, columns: bigint, lineEnd: string, cutsWords: boolean
 function shuffle(text: string): string {
   const chars = [...text];
   for (let last = chars.length - 1; last > 0; last--) {
-    const other = builtin("node:crypto").randomInt(last + 1);
+    const other = Math.floor(Math.random() * (last + 1));
     [chars[last], chars[other]] = [chars[other] ?? "", chars[last] ?? ""];
   }
   return chars.join("");

@@ -19,6 +19,7 @@ function toValue(node: unknown, run: Execution): Value {
 export const functions: Functions = {
   parseYAML: ofText((text, run) => {
     if (text === "") return new Map();
+    run.spend(50);
     const [first] = loadYamlWith(text, plainScalar, (line) => fail(`the text is not YAML, at line ${line}`));
     return toValue(first, run);
   }),
