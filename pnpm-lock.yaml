@@ -705,6 +705,9 @@ importers:
       '@cgwarden/fingerprint':
         specifier: workspace:^
         version: link:../../packages/fingerprint
+      '@cgwarden/gotemplate':
+        specifier: workspace:^
+        version: link:../../packages/gotemplate
       '@cgwarden/hcl':
         specifier: workspace:^
         version: link:../../packages/hcl
