@@ -9,7 +9,7 @@ import { expectMarkers, jobOf, waitForSummary } from "../src/agents/workload.ts"
 import { report } from "../src/index.ts";
 import { median, timeMs } from "../src/measure.ts";
 
-const [TASKS, TEMPLATES_EACH, ROUNDS] = [100, 10, 7];
+const [TASKS, TEMPLATES_EACH, ROUNDS] = [100, 10, 5];
 const [SETTLE_MS, MEASURE_MS] = [20_000, 15_000];
 /** Two ticks of the kernel's clock in that time. */
 const IDLE_PERCENT = 0.14;

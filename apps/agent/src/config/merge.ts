@@ -3,7 +3,7 @@ import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 
 const TAKES_ZERO =
-  /^(plugin\.|client\.(options|artifact)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
+  /^(plugin\.|client\.(options|artifact|template)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
 
 /** Merges the settings of each file in turn, by Nomad's rules. */
 export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {

@@ -238,10 +238,10 @@ test("a hook can signal and restart its task, and an allocation's hook all of th
 test("a block is refused by name until a hook of the table names it", async () => {
   const { Job } = allocationOf(task("t", "sleep"));
   const [group] = Job.TaskGroups;
-  const job = { ...Job, TaskGroups: [{ ...group, Volumes: { v: {} }, Tasks: [{ ...group.Tasks[0], Schedule: {} }] }] };
-  const rig = await withHooks({ own: { schedule: { blocks: ["task.schedule", "task.volume"] } } });
+  const job = { ...Job, TaskGroups: [{ ...group, Tasks: [{ ...group.Tasks[0], Schedule: {}, CSIPluginConfig: {} }] }] };
+  const rig = await withHooks({ own: { schedule: { blocks: ["task.schedule", "group.csi_plugin"] } } });
   expect((await createRig()).runner.refusals(job)).toHaveLength(2);
-  expect(rig.runner.refusals(job)).toEqual([expect.stringContaining('the "volume" block is not supported')]);
+  expect(rig.runner.refusals(job)).toEqual([expect.stringContaining('the "csi_plugin" block is not supported')]);
 });
 
 test("a hook can fail its task for good, whatever the restart policy", async () => {

@@ -29,6 +29,8 @@ test.each([
 
 test.each([
   ['change_mode = "script"', /needs a change_script/],
+  ['change_mode = "signal";change_signal = "SIGHOP"', /unknown signal "SIGHOP"/],
+  ['source = "local/in"', /source or data, not both/],
   ['wait {;min = "2s";max = "1s";}', /min must not be more than its max/],
 ])("a template with %s is refused", async (more, message) => {
   await expect(admit(template("local/f", "x", more))).rejects.toThrow(message);

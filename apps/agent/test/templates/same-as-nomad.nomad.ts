@@ -7,7 +7,7 @@ import { jobText, service } from "../services/job-text.ts";
 import { type Program, startConsul, startDevAgent, submit, until } from "../services/real-programs.ts";
 import { template } from "./job-text.ts";
 
-const VAR = '(nomadVar "nomad/jobs/web")';
+const VAR = 'nomadVar "nomad/jobs/web"';
 const CASES = [
   '{{ env "NOMAD_TASK_NAME" }} {{ env "none" }} {{ env "node.datacenter" }} {{ env "attr.kernel.name" }} {{ env "OWN" }}',
   '{{ envOrDefault "none" "d" }} {{ envOrDefault "EMPTY" "d" }} {{ mustEnv "NOMAD_JOB_ID" }}',
@@ -23,12 +23,12 @@ const CASES = [
   '{{ range $tag, $all := service "api" | byTag }}{{ $tag }}={{ len $all }} {{ end }}{{ range $v, $all := service "api" | byMeta "v" }}{{ $v }} {{ end }}',
   '{{ range services }}{{ if not (eq .Name "nomad" "nomad-client") }}{{ . | toJSON }}{{ end }}{{ end }}',
   "{{ nodes | toJSON }} {{ datacenters }} {{ datacenters true | toJSON }}",
-  '{{ with node }}{{ .Node | toJSON }}{{ range .Services }}{{ if eq .Service "api" }}{{ . | toJSON }}{{ end }}{{ end }}{{ end }} {{ (node "one").Node.Node }} {{ (node "none").Node }}',
-  `{{ ${VAR}.a }} {{ ${VAR}.a.Value }} {{ ${VAR}.a.Key }} <{{ ${VAR}.none }}> {{ index ${VAR} "b-c" }} {{ len ${VAR} }}`,
+  '{{ with node }}{{ .Node | toJSON }}{{ range .Services }}{{ if eq .Service "api" }}{{ . | toJSON }}{{ end }}{{ end }}{{ end }} {{ with node "one" }}{{ .Node.Node }}{{ end }} {{ with node "none" }}{{ .Node }}{{ end }}',
+  `{{ with ${VAR} }}{{ .a }} {{ .a.Value }} {{ .a.Key }} <{{ .none }}> {{ index . "b-c" }} {{ len . }}{{ end }}`,
   `{{ with ${VAR} }}{{ .Keys }} {{ .Values }} {{ .Tuples }} {{ .ItemsMap }} {{ .Metadata }} {{ .Parent.Path }} {{ .a.Metadata.Namespace }}{{ end }}`,
-  `{{ range $k, $v := ${VAR} }}{{ $k }}={{ $v }} {{ printf "%s %q %v" $v $v $v }};{{ end }} {{ ${VAR} | toJSON }} {{ ${VAR}.a | toJSON }}`,
+  `{{ with ${VAR} }}{{ range $k, $v := . }}{{ $k }}={{ $v }} {{ printf "%s %q %v" $v $v $v }};{{ end }} {{ toJSON . }} {{ toJSON .a }}{{ end }}`,
   `{{ with ${VAR} }}{{ if .none }}yes{{ else }}no{{ end }} {{ .a | sprig_quote }} {{ . }} {{ .a.String | toUpper }}{{ end }}`,
-  '{{ nomadVarExists "nomad/jobs/web" }} {{ nomadVarExists "nomad/jobs/web/g/t" }} {{ (nomadVar "/nomad/jobs/web/g@default").x }}',
+  '{{ nomadVarExists "nomad/jobs/web" }} {{ nomadVarExists "nomad/jobs/web/g/t" }} {{ with nomadVar "/nomad/jobs/web/g@default" }}{{ .x }}{{ end }}',
   '{{ nomadVarList "nomad/jobs/web" }} {{ range nomadVarListSafe "nomad/jobs/web/" }}{{ .Path }} {{ .Namespace }} {{ gt .ModifyTime.Time.Year 2000 }}{{ end }} {{ nomadVarList "none" }}',
   '{{ nomadServices | toJSON }} {{ range nomadService "db" }}{{ .Name }} {{ .Tags }} {{ .JobID }} {{ .Datacenter }} {{ len .AllocID }};{{ end }}',
   '{{ len (nomadService "a.db") }} {{ nomadService "c.db" }} {{ nomadService "none" }} {{ len (nomadService 2 "k" "db") }} {{ len (nomadService 9 "k" "db") }}',

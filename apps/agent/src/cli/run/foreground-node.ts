@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Job } from "@cgwarden/jobspec";
 import { createFolders } from "../../allocdir/disk-folders.ts";
 import { defaultAgentConfig, type ExecConfig } from "../../config/agent-config.ts";
-import type { ConsulConfig } from "../../config/consul-settings.ts";
+import { buildConsul, type ConsulConfig } from "../../config/consul-settings.ts";
 import type { EngineConfig } from "../../config/engine-config.ts";
 import type { NetworkConfig } from "../../config/network-settings.ts";
 import { type LocalScheduling, openLocal } from "../../control/local/control-plane.ts";
@@ -89,7 +89,8 @@ function configFor(
       userDenylist: [],
       fingerprintDenylist: consul && !consul.useLocalCatalog ? [] : ["consul"],
     },
-    consul: consul ?? defaultAgentConfig.consul,
+    // A template may read Consul though the job registers nothing there.
+    consul: consul ?? buildConsul({}, process.env),
     docker: engine("docker"),
     podman: engine("podman"),
     rawExec: { enabled: true, noCgroups: false },

@@ -1,6 +1,8 @@
 import { type Template as Parsed, parseTemplate, TemplateError } from "@cgwarden/gotemplate";
 import { suggest } from "@cgwarden/hcl/internal";
 import type { Template } from "@cgwarden/jobspec";
+import { messageOf } from "../../model/errors.ts";
+import { signalNamed } from "../../model/signals.ts";
 import { LACKING_FUNCTIONS, PURE_FUNCTIONS } from "./functions/names.ts";
 import { dataFunctions } from "./sources/all.ts";
 import type { Rendering } from "./sources/source.ts";
@@ -12,9 +14,16 @@ const LACKING: ReadonlySet<string> = new Set([
   ..."caLeaf caRoots connect exportedServices importedServices partitions peerings plugin writeToFile".split(" "),
 ]);
 
-/** What is wrong with a template's `data`. A `source` can be judged only once it is there. */
+/** What is wrong with a template. Its `source` can be judged only once it is there. */
 export function checkTemplate(template: Template): string[] {
-  return parseChecked(template.EmbeddedTmpl, template).problems;
+  const { problems } = parseChecked(template.EmbeddedTmpl, template);
+  if (template.SourcePath && template.EmbeddedTmpl) problems.push("a template has source or data, not both.");
+  try {
+    if (template.ChangeMode === "signal" && template.ChangeSignal) signalNamed(template.ChangeSignal);
+  } catch (error) {
+    problems.push(`change_signal names an ${messageOf(error)}.`);
+  }
+  return problems;
 }
 
 /** With no problems, it is parsed. */

@@ -31,7 +31,11 @@ function encode(value: Value, style: Style, indent: string, run: Execution): str
   if (typeof value === "number" && !Number.isFinite(value)) fail("JSON has no NaN or infinity");
   if (typeof value !== "object") return Object.is(value, -0) ? "-0" : `${value}`;
   const marshal = value instanceof Struct && value.methods.MarshalJSON;
-  if (marshal) return asText(marshal.call([], run));
+  if (marshal) {
+    // Go escapes HTML in what the method gives, too.
+    const json = asText(marshal.call([], run));
+    return json.startsWith('"') ? quote(JSON.parse(json), style) : json;
+  }
 
   const deeper = style.isPretty ? `${indent}  ` : "";
   const inner = (item: Value): string => encode(item, style, deeper, run);

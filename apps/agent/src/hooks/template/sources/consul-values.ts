@@ -1,5 +1,8 @@
-import { Struct, typed, type Value } from "@cgwarden/gotemplate";
+import { func, Struct, typed, type Value } from "@cgwarden/gotemplate";
 import { structs, tagsOf, textMap } from "./values.ts";
+
+/** A nil pointer, which prints otherwise than no value. */
+const NO_NODE = typed("*dependency.Node", new Map(), { isNil: true, methods: { String: func([], () => "<nil>") } });
 
 type TextMap = Readonly<Record<string, string>> | null;
 
@@ -74,7 +77,7 @@ export function catalogNode(node: ConsulNode | undefined, instances: readonly Co
     ...{ ID, Service, Tags: tagsOf(Tags), Meta: textMap(Meta), Port: BigInt(Port), Address },
     EnableTagOverride: rest.EnableTagOverride ?? false,
   }));
-  const Node = node ? new Struct("*dependency.Node", nodeFields(node)) : null;
+  const Node = node ? new Struct("*dependency.Node", nodeFields(node)) : NO_NODE;
   return new Struct("*dependency.CatalogNode", { Node, Services });
 }
 

@@ -99,7 +99,7 @@ function itemsOf(variable: Variable): Value {
     ...{ Metadata, Parent },
   };
   const map = new Map(pairs.map(([key, value]) => [key, item(key, value)]));
-  const items: Value = typed("*dependency.NomadVarItems", map, { methods, zero: item("", "") });
+  const items: Value = typed("dependency.NomadVarItems", map, { methods, zero: item("", "") });
   return items;
 }
 
