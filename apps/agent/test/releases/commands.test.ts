@@ -82,7 +82,7 @@ test("manual health, bounded scaling, and a restart in batches", async () => {
 });
 
 test("a node is drained and comes back, and its metadata decides a constraint", async () => {
-  const { submit, run, ok, live, call } = await rig();
+  const { submit, run, ok, live, call, runScript } = await rig();
   const group = 'constraint {\nattribute = "${meta.rack}"\nvalue = "r2"\n}';
   expect((await submit(releaseFile("one", { group }))).code).toBe(2);
   await ok("node meta apply rack=r2 note=a=b");
@@ -94,6 +94,9 @@ test("a node is drained and comes back, and its metadata decides a constraint", 
     stderr: expect.stringContaining('"9" is invalid'),
   });
   expect(await ok("node meta read")).toMatch(/rack +r2 +dynamic/);
+
+  const id = await runScript("echo", "echo ${meta.rack}", { Type: "batch" });
+  await eventually(async () => expect(await ok(`alloc logs ${id}`)).toBe("r2\n"));
 
   for (const bad of ["--enable", "--self", "--self --enable --deadline soon", "--self --enable --force --deadline 1m"])
     expect((await run(`node drain ${bad}`)).code, bad).toBe(2);

@@ -18,6 +18,7 @@ import { PARENT, type World } from "./world.ts";
 
 /** A virtual clock does not wait for an `import()`. */
 await import("../../src/hooks/sticky-disk/hook.ts");
+await import("../../src/model/calendar.ts");
 
 const never = (): Promise<never> => new Promise(() => {});
 
@@ -75,6 +76,7 @@ export class Agent {
       const options = { ports: this.#ports(), parent: PARENT, cores };
       await migrateCgroups(options);
       const cgroups = await openCgroups(options);
+      world.haveCoresChanged ||= cores !== world.cores;
       world.cores = cores;
       this.parts = await this.#assemble(cgroups, cores);
       world.note("the agent has started");
@@ -196,12 +198,17 @@ export class Agent {
   }
 
   #store(): Store {
-    const { store } = this.#world;
+    const { store, auditor } = this.#world;
     return {
       ...store,
       write: (changes) => {
         const text = JSON.stringify(changes);
-        const written = this.#disk.then(() => this.#onDisk(() => store.write(JSON.parse(text))));
+        const commit = (): Promise<void> => {
+          const stored = JSON.parse(text);
+          auditor.audit(stored);
+          return store.write(stored);
+        };
+        const written = this.#disk.then(() => this.#onDisk(commit));
         this.#disk = written.catch(() => {});
         return written;
       },

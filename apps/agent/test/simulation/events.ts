@@ -1,16 +1,17 @@
 // What can happen in one step of a history.
 import { openCgroups } from "@cgwarden/cgroups";
 import { messageOf } from "../../src/model/errors.ts";
+import { isActive } from "../../src/model/scheduler-records.ts";
 import { Latch } from "../../src/util/latch.ts";
 import { Agent, type Parts, upkeep } from "./agent.ts";
 import { groupName } from "./invariants.ts";
-import { describeJob, type JobSketch, randomJob, toJob, withOtherLimits } from "./jobs.ts";
+import { CRON_JOB, describeJob, type JobSketch, randomJob, toJob, withOtherLimits } from "./jobs.ts";
 import { type Member, PARENT, type World } from "./world.ts";
 
 type Event = (world: World) => void | Promise<void>;
 
 const DAY_MS = 86_400_000;
-const JOB_IDS = ["web", "db", "batch"];
+const JOB_IDS = ["web", "web", "db", "db", "batch", "batch", CRON_JOB];
 const refOf = (JobID: string) => ({ Namespace: "default", JobID });
 
 /** Does not wait for the answer, so that later steps can overlap it. */
@@ -86,10 +87,48 @@ const daemonize = onProcess("fork a daemon", (member, world) => {
 const operate = onProcess("an operator steps in", ({ allocationId }, world) => {
   const allTasks = world.dice.oneIn(2);
   if (world.dice.oneIn(2))
-    request(world, "stop the allocation", ({ scheduler }) => scheduler.stopAllocation(allocationId));
+    request(world, "stop the allocation", ({ scheduler }) => {
+      world.auditor.stopsAsked.add(allocationId);
+      return scheduler.stopAllocation(allocationId);
+    });
   else
     request(world, `restart, all tasks: ${allTasks}`, ({ runner }) => runner.get(allocationId)?.restart({ allTasks }));
 });
+
+const steer: Event = (world) => {
+  const kind = world.dice.of(["promote", "promote", "promote", "promote", "pause", "resume", "fail"]);
+  const deployment = world.dice.of(world.agent?.parts?.scheduler.state.deployments().filter(isActive) ?? []);
+  if (!deployment) return update(world);
+  request(world, `${kind} the deployment of ${deployment.JobID}`, ({ scheduler }) => {
+    if (kind === "promote") world.auditor.promotionsAsked.add(deployment.ID);
+    return scheduler.steerDeployment(deployment.ID, { kind });
+  });
+};
+
+const revert = onJob((world, { id }) => {
+  const version = world.dice.roll(3);
+  request(world, `revert ${id} to ${version}`, ({ scheduler }) => {
+    // That version may be a stopped one.
+    world.sketches.delete(id);
+    world.acknowledged.delete(id);
+    return scheduler.revert(refOf(id), { version });
+  });
+});
+
+/** Most often it ends the drain that is under way, so that most of a history runs tasks. */
+const drain: Event = (world) => {
+  const isEligible = world.agent?.parts?.scheduler.state.standing?.().isEligible === false && !world.dice.oneIn(4);
+  const spec = { Deadline: world.dice.of([-1, 2e9, 20e9]), IgnoreSystemJobs: false };
+  request(world, isEligible ? "end the drain" : `drain by ${spec.Deadline / 1e9}s`, async ({ scheduler }) => {
+    const asked: { isEligible?: boolean } = {};
+    world.auditor.eligibility = asked;
+    await scheduler.setDrain(isEligible ? { markEligible: true } : { spec });
+    asked.isEligible = isEligible;
+  });
+};
+
+const endDrain: Event = (world) =>
+  (world.agent?.parts?.scheduler.state.standing?.().isEligible === false ? drain : update)(world);
 
 const tamper = onProcess("an outsider changes its pids.max", (member, world) => {
   // A limit that the task never asked for is not the agent's to put back.
@@ -134,7 +173,7 @@ function armCrash(world: World): void {
 
 const crashSoon: Event = (world) => {
   armCrash(world);
-  return world.dice.of([submit, update, update, scale, stop, exit])(world);
+  return world.dice.of([submit, update, update, scale, stop, exit, steer, steer, drain])(world);
 };
 
 const crashWithKeeper: Event = (world) => {
@@ -148,13 +187,13 @@ const reboot: Event = (world) => {
   world.note("> reboot");
   world.reboot();
   // A host with no battery for its clock.
-  if (world.dice.oneIn(3)) world.clockOffsetMs -= 365 * DAY_MS;
+  if (world.dice.oneIn(3)) world.setClock(-365 * DAY_MS);
 };
 
 const stepClock: Event = (world) => {
   const stepMs = world.dice.of([-400, -5000, -3_600_000, -30 * DAY_MS, 5000, 3_600_000]);
   world.note(`> the clock is set by ${stepMs} ms`);
-  world.clockOffsetMs += stepMs;
+  world.setClock(stepMs);
 };
 
 const stallKeeper: Event = (world) => {
@@ -169,7 +208,7 @@ const stallKeeper: Event = (world) => {
 const failWrites: Event = (world) => {
   world.note("> some writes to the disk fail");
   world.failingWrites = 1 + world.dice.roll(3);
-  return world.dice.of([submit, update, scale, stop, exit])(world);
+  return world.dice.of([submit, update, scale, stop, exit, steer])(world);
 };
 
 export function startAgent(world: World, cores = world.cores): Promise<void> {
@@ -219,6 +258,10 @@ const WEIGHTED: readonly (readonly [number, Event])[] = [
   [10, update],
   [5, scale],
   [4, stop],
+  [6, steer],
+  [1, revert],
+  [1, drain],
+  [5, endDrain],
   [6, exit],
   [3, outOfMemory],
   [2, grow],

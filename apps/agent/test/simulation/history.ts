@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import type { Auditor } from "./auditor.ts";
 import { EVENTS, revive, startAgent } from "./events.ts";
 import { checkAfterWrite, checkInvariants } from "./invariants.ts";
 import { checkNothingIsStuck, checkNothingLeaks } from "./quiet.ts";
@@ -15,6 +16,8 @@ export interface Outcome {
   readonly journal: readonly string[];
   /** How many tasks were launched. */
   readonly launches: number;
+  /** How often it came to canaries, a promotion, a finished drain and a periodic launch. */
+  readonly tally: Auditor["tally"];
 }
 
 /** Checks between any two writes too, since a task feels even a brief loss. */
@@ -62,7 +65,13 @@ export async function playHistory(seed: number, verbose = false): Promise<Outcom
     process.off("unhandledRejection", onRejection);
   }
   const host = `${world.host.layout} on ${world.host.version}`;
-  return { violation: world.violations[0], host, journal: world.journal, launches: world.runIds.size };
+  return {
+    violation: world.violations[0],
+    host,
+    journal: world.journal,
+    launches: world.runIds.size,
+    tally: world.auditor.tally,
+  };
 }
 
 export function describeFailure(seed: number, { host, violation }: Outcome): string {

@@ -1,8 +1,11 @@
 // Random jobs, and what each task is owed, worked out apart from the runner's own code.
-import { type Job, loadJob, type Task } from "@cgwarden/jobspec";
+import { acceptJob, type Job, parseJob, type Task } from "@cgwarden/jobspec";
+import { JOB_FEATURES } from "../../src/node/features.ts";
 import type { Dice } from "./dice.ts";
 
 const MIB = 2 ** 20;
+export const CRON_JOB = "cron";
+export const PERIOD_MS = 20_000;
 
 export interface TaskSketch {
   readonly name: string;
@@ -46,6 +49,9 @@ function randomTask(dice: Dice, name: string, commands: readonly string[], lifec
 }
 
 export function randomJob(dice: Dice, id: string): JobSketch {
+  if (id === CRON_JOB) {
+    return { id, type: "batch", count: 1, policies: "", tasks: [randomTask(dice, "main", ["exit 0", "exit 0 4000"])] };
+  }
   const type = id === "batch" ? "batch" : "service";
   const lasting = ["sleep", "sleep", "sleep", "stubborn"];
   const commands = [
@@ -61,11 +67,14 @@ export function randomJob(dice: Dice, id: string): JobSketch {
     () => randomTask(dice, "cleanup", ["exit 0", "exit 0 300"], hook("poststop", false)),
   ];
   const attempts = dice.of([0, 1, 3]);
+  const parallel = dice.of([0, 1, 1, 2]);
+  const canary =
+    parallel > 0 && dice.oneIn(2) ? `canary = ${dice.of([1, 1, 2])}\nauto_promote = ${dice.oneIn(2)}\n` : "";
   const policies = [
     `restart {\nattempts = ${attempts}\ninterval = "1m"\ndelay = "${dice.of([1, 5])}s"\nmode = "${attempts > 0 && dice.oneIn(2) ? "delay" : "fail"}"\n}`,
     `reschedule {\nattempts = ${dice.of([0, 2])}\ninterval = "1h"\ndelay = "5s"\ndelay_function = "constant"\nunlimited = false\n}`,
     type === "service"
-      ? `update {\nmax_parallel = ${dice.of([0, 1, 2])}\nmin_healthy_time = "1s"\nhealthy_deadline = "20s"\nprogress_deadline = "40s"\nauto_revert = ${dice.oneIn(3)}\n}`
+      ? `update {\n${canary}max_parallel = ${parallel}\nmin_healthy_time = "1s"\nhealthy_deadline = "20s"\nprogress_deadline = "40s"\nauto_revert = ${dice.oneIn(3)}\n}`
       : "",
     dice.oneIn(5) ? 'shutdown_delay = "2s"' : "",
     dice.oneIn(4) ? "ephemeral_disk { sticky = true }" : "",
@@ -105,8 +114,12 @@ function taskBlock(task: TaskSketch): string {
 }
 
 export function toJob({ id, type, count, policies, tasks }: JobSketch): Job {
-  return loadJob(
-    `job "${id}" {\ntype = "${type}"\ngroup "g" {\ncount = ${count}\n${policies}\n${tasks.map(taskBlock).join("\n")}\n}\n}`,
+  const periodic = id === CRON_JOB ? `periodic { crons = ["*/${PERIOD_MS / 1000} * * * * * *"] }` : "";
+  return acceptJob(
+    parseJob(
+      `job "${id}" {\ntype = "${type}"\n${periodic}\ngroup "g" {\ncount = ${count}\n${policies}\n${tasks.map(taskBlock).join("\n")}\n}\n}`,
+    ),
+    { features: JOB_FEATURES },
   );
 }
 

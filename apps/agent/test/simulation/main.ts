@@ -23,14 +23,19 @@ if (!values.seed) Error.stackTraceLimit = 0;
 
 let failures = 0;
 let launches = 0;
+const tally: Record<string, number> = {};
 for (let seed = first; seed < first + histories; seed++) {
   const outcome = await playHistory(seed, values.writes);
   launches += outcome.launches;
+  for (const [name, count] of Object.entries(outcome.tally)) tally[name] = (tally[name] ?? 0) + count;
   if (values.seed) console.log(outcome.journal.join("\n"));
   if ((seed - first) % 250 === 249) console.error(`... ${seed - first + 1} played`);
   if (outcome.violation === undefined) continue;
   failures++;
   console.log(describeFailure(seed, outcome));
 }
+console.log(
+  `${tally.gated} versions with canaries, ${tally.promoted} promoted, ${tally.drained} drains, ${tally.launched} periodic launches`,
+);
 console.log(`${histories} histories, ${launches} task launches, ${failures} failed`);
 process.exitCode = failures > 0 ? 1 : 0;

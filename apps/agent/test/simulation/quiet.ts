@@ -1,11 +1,12 @@
 // What must hold once the faults have stopped: nothing is stuck, and after the last job nothing is left.
 import { formatCpuSet } from "@cgwarden/core";
 import { isTerminal } from "../../src/model/allocation.ts";
-import type { PlacedAllocation } from "../../src/model/scheduler-records.ts";
+import { awaitsPromotion, type PlacedAllocation } from "../../src/model/scheduler-records.ts";
 import type { Table } from "../../src/ports/store.ts";
 import { type Parts, upkeep } from "./agent.ts";
 import { startAgent, stranger } from "./events.ts";
 import { checkInvariants } from "./invariants.ts";
+import { CRON_JOB } from "./jobs.ts";
 import type { World } from "./world.ts";
 
 /** Longer than any chain of delays and deadlines in the random jobs. */
@@ -20,7 +21,11 @@ function mismatch(world: World, { runner, clock }: Parts, allocation: PlacedAllo
   const left = [...world.made].find((thing) => thing.startsWith(ID));
   if (isTerminal(state.ClientStatus) && left) return `has ended, but ${left} is not stopped`;
   if (isTerminal(state.ClientStatus)) return members.length > 0 ? "has ended, but has processes" : undefined;
-  if (DesiredStatus !== "run") return "should have stopped";
+  // Once `reservable_cores` has shrunk, a poststop task may have to wait for other jobs to give its cores back.
+  const lacksCores = state.TaskStates.cleanup?.Events.some(({ DisplayMessage }) =>
+    /cannot reserve/.test(DisplayMessage),
+  );
+  if (DesiredStatus !== "run") return lacksCores && world.haveCoresChanged ? undefined : "should have stopped";
   const tasks = Object.entries(runner.get(ID)?.state.TaskStates ?? {});
   for (const [name, { State }] of tasks) {
     // With the keeper's record gone, the oldest process in the cgroup is taken for the task.
@@ -51,21 +56,45 @@ function problemsOf(world: World, parts: Parts): string[] {
     const job = scheduler.state.job({ Namespace: "default", JobID });
     if (!job || job.Stop) problems.push(`the job ${JobID} is lost`);
   }
-  for (const { ID: JobID, Namespace, Type, Stop, TaskGroups } of scheduler.state.jobs()) {
+  for (const { ID: JobID, Namespace, ParentID, Type, Stop, TaskGroups } of scheduler.state.jobs()) {
     const ref = { Namespace, JobID };
     const all = scheduler.state.allocations(ref);
-    const live = all.filter(({ state }) => !isTerminal(state.ClientStatus));
     const wanted = Stop ? 0 : (TaskGroups[0]?.Count ?? 0);
+    const [deployment] = scheduler.state.deployments(ref);
+    const isWaiting = deployment?.Status === "running" && Object.values(deployment.TaskGroups).some(awaitsPromotion);
+    const running = all.filter(({ state }) => !isTerminal(state.ClientStatus));
+    const live = running.filter(({ isCanary }) => !isCanary);
+    if (live.length < running.length && !isWaiting) problems.push(`${JobID} has a canary that waits for nothing`);
+    const isBlocked = (scheduler.progress(ref)?.blocked.length ?? 0) > 0;
+    if (ParentID && wanted > 0 && !isBlocked && all.length === 0) problems.push(`the launch ${JobID} was never placed`);
+    const { AutoPromote, HealthyAllocs, DesiredCanaries } = deployment?.TaskGroups.g ?? {};
+    if (isWaiting && AutoPromote && HealthyAllocs === DesiredCanaries) problems.push(`${JobID} is not promoted`);
     const excused =
       Type === "batch" ||
-      (scheduler.progress(ref)?.blocked.length ?? 0) > 0 ||
+      isBlocked ||
+      isWaiting ||
       all.some(({ state }) => state.ClientStatus === "failed") ||
-      scheduler.state.deployments(ref)[0]?.Status === "failed";
+      deployment?.Status === "failed";
     if (live.length > wanted || (live.length < wanted && !excused))
       problems.push(`${JobID} has ${live.length} of ${wanted}`);
     if (new Set(live.map(({ Name }) => Name)).size < live.length) problems.push(`${JobID} has one index twice`);
   }
+  const { launchDueMs = Infinity, isClockSetBack } = world.auditor;
+  if (!isClockSetBack && world.clock.now() + world.clockOffsetMs > launchDueMs) problems.push("a launch is overdue");
   return problems;
+}
+
+/** A drain must have outlasted the faults, and must end. Then the node and the deployments are let go on. */
+async function resumeWork(world: World, { scheduler }: Parts): Promise<void> {
+  const { clock, auditor } = world;
+  const { isEligible, drain } = scheduler.state.standing?.() ?? {};
+  if (isEligible !== (auditor.eligibility.isEligible ?? isEligible)) world.violate("the node's eligibility is lost");
+  if (drain) await clock.advance(SETTLE_MS);
+  if (scheduler.state.standing?.().drain) world.violate("stuck: the drain does not end");
+  await clock.run(scheduler.setDrain({ markEligible: true }), SETTLE_MS);
+  for (const { ID, Status } of scheduler.state.deployments()) {
+    if (Status === "paused") await clock.run(scheduler.steerDeployment(ID, { kind: "resume" }), SETTLE_MS);
+  }
 }
 
 /** Gives the agent back, or nothing if the history has failed. */
@@ -87,6 +116,7 @@ export async function checkNothingIsStuck(world: World): Promise<Parts | undefin
   const parts = world.agent?.parts;
   if (!parts || !world.agent?.alive) return void world.violate(`the agent does not start: ${world.agent?.failure}`);
   await clock.run(upkeep(parts), SETTLE_MS);
+  await resumeWork(world, parts);
   await clock.advance(SETTLE_MS);
   await clock.run(upkeep(parts), SETTLE_MS);
   world.tampered.clear();
@@ -130,9 +160,10 @@ export async function checkNothingLeaks(world: World, parts: Parts): Promise<voi
     if (found.length > 0) world.violate(`leaked ${what}: ${found.map((each) => JSON.stringify(each).slice(0, 160))}`);
   };
   world.note("> purge every job");
-  for (const { Namespace, ID: JobID } of scheduler.state.jobs()) {
-    await clock.run(scheduler.deregister({ Namespace, JobID }, { purge: true }), SETTLE_MS);
-  }
+  const purge = (JobID: string): Promise<unknown> =>
+    clock.run(scheduler.deregister({ Namespace: "default", JobID }, { purge: true }), SETTLE_MS);
+  if (scheduler.state.jobs().some(({ ID }) => ID === CRON_JOB)) await purge(CRON_JOB);
+  for (const { ID } of scheduler.state.jobs()) await purge(ID);
   await waitForStops(world, parts);
   leak(
     "processes",

@@ -14,3 +14,12 @@ test("a seed replays the same history, in which tasks run", async () => {
   expect(outcome.launches).toBeGreaterThan(0);
   expect(await playHistory(7, true)).toEqual(outcome);
 });
+
+test("the first histories come to canaries, a promotion, a drain and periodic launches", async () => {
+  const missing = new Set(["gated", "promoted", "drained", "launched"]);
+  for (const seed of SEEDS) {
+    if (missing.size === 0) break;
+    for (const [name, count] of Object.entries((await playHistory(seed)).tally)) if (count > 0) missing.delete(name);
+  }
+  expect([...missing]).toEqual([]);
+});

@@ -12,6 +12,7 @@ import type { AllocationRecord } from "../../src/runner/state/record.ts";
 import { createMemoryStore } from "../../src/store/memory-store.ts";
 import type { Latch } from "../../src/util/latch.ts";
 import type { Agent } from "./agent.ts";
+import { Auditor } from "./auditor.ts";
 import { Dice } from "./dice.ts";
 import type { JobSketch } from "./jobs.ts";
 
@@ -49,6 +50,7 @@ export class World {
   agent: Agent | undefined;
   /** The agent's `reservable_cores`. */
   cores = "0-5";
+  haveCoresChanged = false;
   diskFull = false;
   /** How many of the coming writes to the disk fail. */
   failingWrites = 0;
@@ -77,6 +79,7 @@ export class World {
   /** Whether the node has the hooks of `hooks.ts`, and what they have made and not yet stopped. */
   readonly hasHooks: boolean;
   readonly made = new Set<string>();
+  readonly auditor: Auditor = new Auditor(this);
   readonly journal: string[] = [];
   readonly violations: string[] = [];
   readonly #startMs = this.clock.now();
@@ -105,6 +108,11 @@ export class World {
   /** Only the first counts: the rest tend to follow from it. */
   violate(text: string): void {
     if (this.violations.push(text) === 1) this.note(`VIOLATION ${text}`);
+  }
+
+  setClock(byMs: number): void {
+    this.clockOffsetMs += byMs;
+    if (byMs < 0) this.auditor.isClockSetBack = true;
   }
 
   resumeKeeper(): void {

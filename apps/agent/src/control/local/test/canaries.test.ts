@@ -52,6 +52,29 @@ test.each([2, 3])("auto_promote waits for all of %i canaries, and keeps only the
   expect([h.deployment()?.Status, h.at(1).length, h.at(0).length]).toEqual(["successful", 2, 0]);
 });
 
+test("groups are promoted one by one, and auto_promote needs all of them to have it", async () => {
+  const both = (arg: string) => {
+    const [manual, automatic] = ["", "auto_promote = true"].map((line) =>
+      job({ arg, group: update("canary = 1", line) }),
+    );
+    const second = automatic?.TaskGroups.map((group) => ({ ...group, Name: "h" })) ?? [];
+    return { ...job(), TaskGroups: [...(manual?.TaskGroups ?? []), ...second] };
+  };
+  const h = await harness();
+  for (const arg of ["1", "2"]) {
+    await h.scheduler.register(both(arg));
+    await h.judge(h.running());
+  }
+  const promote = (...groups: string[]) =>
+    h.scheduler.steerDeployment(h.scheduler.state.deployments()[0]?.ID ?? "", { kind: "promote", groups });
+  await expect(promote("h", "x")).rejects.toThrow('no group "x"');
+  expect(h.stopping()).toEqual([]);
+  await promote("h");
+  expect(h.stopping().map(({ Name }) => Name)).toEqual(["web.h[0]"]);
+  await promote("g");
+  expect([h.stopping().length, h.scheduler.state.deployments()[0]?.Status]).toEqual([2, "successful"]);
+});
+
 test("new limits are tried on a canary, and reach the rest in place", async () => {
   const h = await releasing({ count: 2, group: update("canary = 1") }, { memory: 200 });
   await h.judge(h.at(1));
