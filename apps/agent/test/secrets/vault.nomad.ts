@@ -29,8 +29,8 @@ const vaultBlock = (path: string, more = ""): string => `vault {
 const template = (data: string, destination = "local/out", more = ""): string =>
   `template {\ndata = ${JSON.stringify(data)}\ndestination = "${destination}"\nsplay = "0s"\n${more}\n}\n`;
 
-function watch({ api }: Api, address: string, job: string) {
-  const allocation = async () => (await api(`job/${job}/allocations`))[0];
+function watch(agent: Api, address: string, job: string) {
+  const allocation = async () => (await agent.api(`job/${job}/allocations`))[0];
   const state = async () => (await allocation()).TaskStates.work;
   return {
     state,
@@ -72,10 +72,11 @@ async function followsVault(agent: Api, address: string, name: string, restart?:
   await until(() => early.file("local/starts"), "one one\none two\none three\n");
 }
 
+const FINDS_VAULT = `client { options = { "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul" } }\n`;
 const QUICK = 'default_lease_duration = "1s"';
 
 test("under the local agent, a changed secret reaches a task, and a sealed Vault loses nothing", async (t) => {
-  const ours = await startDevAgent("ours", undefined, vaultBlock("local", QUICK));
+  const ours = await startDevAgent("ours", undefined, vaultBlock("local", QUICK) + FINDS_VAULT);
   t.after(() => ours.process.stop("SIGINT"));
   await vault.trust("local", `http://${ours.address}`, { token_period: "60s" });
   await followsVault(ours, `http://${ours.address}`, "local");
@@ -94,7 +95,11 @@ test("under the local agent, a changed secret reaches a task, and a sealed Vault
 });
 
 test("the manual's commands let a job read its own secrets, and no other's", async (t) => {
-  const ours = await startDevAgent("ours", undefined, `vault { enabled = true, address = "${vault.address}" }`);
+  const ours = await startDevAgent(
+    "ours",
+    undefined,
+    `${FINDS_VAULT}vault { enabled = true, address = "${vault.address}" }`,
+  );
   t.after(() => ours.process.stop("SIGINT"));
   const [, commands = ""] = /```sh\n(.*?)```/s.exec(readFileSync(MANUAL, "utf8")) ?? [];
   const PATH = `${dirname(vaultPath())}:${process.env.PATH}`;
@@ -165,9 +170,7 @@ test("we render what Nomad renders from the same Vault, and give the node the sa
   const script = '[ "$COPY" = "$(cat secrets/vault_token)" ] && echo "$SHOWN" >local/shown; exec sleep 900';
 
   async function renderedBy(kind: "ours" | "Nomad"): Promise<object> {
-    const fingerprints =
-      'client { options = { "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul" } }';
-    const agent = await startDevAgent(kind, undefined, vaultBlock(kind.toLowerCase()) + fingerprints);
+    const agent = await startDevAgent(kind, undefined, vaultBlock(kind.toLowerCase()) + FINDS_VAULT);
     t.after(() => agent.process.stop("SIGINT"));
     await vault.trust(kind.toLowerCase(), `http://${agent.address}`);
     await agent.api("var/nomad/jobs/all", { Items: { item: "of a variable" } });
