@@ -34,7 +34,7 @@ function watch(agent: Api, address: string, job: string) {
   const state = async () => (await allocation()).TaskStates.work;
   return {
     state,
-    said: async () => JSON.stringify((await state()).Events),
+    said: async () => (await state()).Events.map((event: { DisplayMessage: string }) => event.DisplayMessage).join("\n"),
     async file(path: string): Promise<string> {
       const response = await fetch(`${address}/v1/client/fs/cat/${(await allocation()).ID}?path=work/${path}`);
       if (!response.ok) throw new Error(`${path}: ${await response.text()}\n${JSON.stringify(await state())}`);
@@ -130,8 +130,8 @@ const TEXTS = [
   '{{ with secret "kv/app" }}{{ .Data.user }} {{ .Data.absent }} {{ .LeaseDuration }} {{ .Renewable }} {{ .LeaseID }} {{ .Warnings }} {{ .Auth }}{{ end }}',
   '{{ with secret "/kv/app/" }}{{ range $k, $v := .Data }}{{ $k }}={{ $v }};{{ end }}{{ .Data }}{{ .Data | toJSON }}{{ end }}',
   '{{ with secret "secret/app" }}{{ .Data.data.v }} {{ .Data.metadata.version }} {{ .Data.metadata }}{{ end }}',
-  '{{ (secret "secret/data/app?version=1").Data.data.v }} {{ (secret "secret/app?version=2").Data.data | toJSONPretty }}',
-  '{{ (secret "secret/metadata/app").Data.current_version }} {{ index (secret "kv/app").Data "with-dash" | base64Encode }}',
+  '{{ (secret "secret/data/app?version=1").Data.data.v }} {{ with secret "secret/app?version=2" }}{{ .Data.data | toJSONPretty }}{{ end }}',
+  '{{ (secret "secret/metadata/app").Data.current_version }} {{ with secret "kv/app" }}{{ index .Data "with-dash" | base64Encode }}{{ end }}',
   '{{ secrets "secret/team" }} {{ secrets "secret/metadata/team/" }} {{ secrets "kv/team" }} {{ secrets "kv/none" }} {{ secrets "" }}',
   '{{ range secrets "kv/team/" }}{{ with secret (printf "kv/team/%s" .) }}{{ .Data.n }}{{ end }}{{ end }}',
   '{{ (secret "transit/hmac/key" " input = aGk=" "").Data.hmac }}',
@@ -167,7 +167,7 @@ test("we render what Nomad renders from the same Vault, and give the node the sa
     env {\nSHOWN = "\${secret.v1.n} \${secret.v2.n} \${secret.own.item}"\nCOPY = "\${VAULT_TOKEN}"\n}
     ${TEXTS.map((text, index) => template(text, `local/${index}`)).join("")}
     ${template('{{ with pkiCert "pki/issue/web" "common_name=b.test" }}{{ .Cert }}{{ .Key }}{{ end }}', "local/pair")}`;
-  const script = '[ "$COPY" = "$(cat secrets/vault_token)" ] && echo "$SHOWN" >local/shown; exec sleep 900';
+  const script = '[ "$COPY" = "$(cat secrets/vault_token)" ] || SHOWN=other; echo "$SHOWN" >local/shown; exec sleep 900';
 
   async function renderedBy(kind: "ours" | "Nomad"): Promise<object> {
     const agent = await startDevAgent(kind, undefined, vaultBlock(kind.toLowerCase()) + FINDS_VAULT);
@@ -175,15 +175,18 @@ test("we render what Nomad renders from the same Vault, and give the node the sa
     await vault.trust(kind.toLowerCase(), `http://${agent.address}`);
     await agent.api("var/nomad/jobs/all", { Items: { item: "of a variable" } });
     await submit(agent, jobFile("all", { task, script }));
-    const { file } = watch(agent, `http://${agent.address}`, "all");
-    const shown = await waitFor(() => file("local/shown"));
+    const { file, state, said } = watch(agent, `http://${agent.address}`, "all");
+    const hasSettled = async () => (await state()).State !== "pending";
+    await waitFor(hasSettled, { timeoutMs: 20_000 }).catch(() => {});
+    assert.equal((await state()).State, "running", `${kind}: ${await said()}`);
+    await until(() => file("local/shown"), "a 12345678901 of a variable\n");
     const pair = await file("local/pair");
     assert.ok(new X509Certificate(pair).checkPrivateKey(createPrivateKey(pair)));
     const { Attributes } = await agent.api(`node/${(await agent.api("nodes"))[0].ID}`);
     const attributes = Object.entries(Attributes).filter(([name]) => /^vault\.|^plugins\.secrets\./.test(name));
     const texts = await Promise.all(TEXTS.map((_text, index) => file(`local/${index}`)));
     await agent.process.stop("SIGINT");
-    return { shown, texts, attributes: Object.fromEntries(attributes) };
+    return { texts, attributes: Object.fromEntries(attributes) };
   }
   assert.deepEqual(await renderedBy("ours"), await renderedBy("Nomad"));
 });
