@@ -2,7 +2,7 @@
 // timeout: 900
 import assert from "node:assert/strict";
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { cli, run, tempDir, vaultPath, waitFor } from "@cgwarden/vm/host";
@@ -34,7 +34,8 @@ function watch(agent: Api, address: string, job: string) {
   const state = async () => (await allocation()).TaskStates.work;
   return {
     state,
-    said: async () => (await state()).Events.map((event: { DisplayMessage: string }) => event.DisplayMessage).join("\n"),
+    said: async () =>
+      (await state()).Events.map((event: { DisplayMessage: string }) => event.DisplayMessage).join("\n"),
     async file(path: string): Promise<string> {
       const response = await fetch(`${address}/v1/client/fs/cat/${(await allocation()).ID}?path=work/${path}`);
       if (!response.ok) throw new Error(`${path}: ${await response.text()}\n${JSON.stringify(await state())}`);
@@ -124,10 +125,13 @@ test("under Nomad's servers too, a change and a seal are followed, across a kill
     await node.process?.stop("SIGKILL");
     await node.join();
   });
+  // Tasks that end take their secrets off the tmpfs.
+  for (const job of ["early", "late"]) await servers.api(`job/${job}`, undefined, "DELETE");
+  await waitFor(() => !existsSync(join(node.folder, "data/client/secrets")));
 });
 
 const TEXTS = [
-  '{{ with secret "kv/app" }}{{ .Data.user }} {{ .Data.absent }} {{ .LeaseDuration }} {{ .Renewable }} {{ .LeaseID }} {{ .Warnings }} {{ .Auth }}{{ end }}',
+  '{{ with secret "kv/app" }}{{ .Data.user }} {{ .Data.absent }} {{ .LeaseDuration }} {{ .Renewable }} {{ .LeaseID }} {{ .Warnings }} {{ .Auth }} {{ not .Auth }} {{ toJSON .WrapInfo }}{{ end }}',
   '{{ with secret "/kv/app/" }}{{ range $k, $v := .Data }}{{ $k }}={{ $v }};{{ end }}{{ .Data }}{{ .Data | toJSON }}{{ end }}',
   '{{ with secret "secret/app" }}{{ .Data.data.v }} {{ .Data.metadata.version }} {{ .Data.metadata }}{{ end }}',
   '{{ (secret "secret/data/app?version=1").Data.data.v }} {{ with secret "secret/app?version=2" }}{{ .Data.data | toJSONPretty }}{{ end }}',
@@ -167,7 +171,8 @@ test("we render what Nomad renders from the same Vault, and give the node the sa
     env {\nSHOWN = "\${secret.v1.n} \${secret.v2.n} \${secret.own.item}"\nCOPY = "\${VAULT_TOKEN}"\n}
     ${TEXTS.map((text, index) => template(text, `local/${index}`)).join("")}
     ${template('{{ with pkiCert "pki/issue/web" "common_name=b.test" }}{{ .Cert }}{{ .Key }}{{ end }}', "local/pair")}`;
-  const script = '[ "$COPY" = "$(cat secrets/vault_token)" ] || SHOWN=other; echo "$SHOWN" >local/shown; exec sleep 900';
+  const script =
+    '[ "$COPY" = "$(cat secrets/vault_token)" ] || SHOWN=other; echo "$SHOWN" >local/shown; exec sleep 900';
 
   async function renderedBy(kind: "ours" | "Nomad"): Promise<object> {
     const agent = await startDevAgent(kind, undefined, vaultBlock(kind.toLowerCase()) + FINDS_VAULT);

@@ -59,8 +59,8 @@ function secretOf(answer: VaultAnswer): Struct {
     Renewable: renewable,
     Data: data ? valueFrom(data) : typed("map[string]interface {}", new Map(), { isNil: true }),
     Warnings: strings(warnings),
-    Auth: auth ? authOf(auth) : null,
-    WrapInfo: null,
+    Auth: auth ? authOf(auth) : nilPointer("SecretAuth"),
+    WrapInfo: nilPointer("SecretWrapInfo"),
   });
 }
 
@@ -88,6 +88,11 @@ function certificateOf({ certificate, private_key, issuing_ca, ca_chain }: Reado
   };
   const pems: Struct = new Struct("dependency.PemEncoded", fields, { Data: func([], () => pems) });
   return pems;
+}
+
+/** False, and printed as `<nil>`, where plain `null` would be `<no value>`. */
+function nilPointer(type: string): Value {
+  return typed(`*dependency.${type}`, [], { isNil: true, methods: { String: func([], () => "<nil>") } });
 }
 
 function strings(list: readonly string[] | null | undefined): Value {
