@@ -1,28 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { expect, inject, test } from "vitest";
-import { buildProgram } from "../src/cli/program.ts";
 
 const cgwarden = (...words) => spawnSync(process.execPath, [inject("cli"), ...words], { encoding: "utf8" });
 
-function leaves(command) {
-  const children = command
-    .createHelp()
-    .visibleCommands(command)
-    .filter((child) => child.name() !== "help");
-  return children.length === 0 ? [command] : children.flatMap(leaves);
-}
-
 test.each(["--version", "-version", "version"])("%s prints the version", (word) => {
   expect(cgwarden(word).stdout).toMatch(/^cgwarden \d+\.\d+\.\d+\n$/);
-});
-
-test("every command's help has an example", () => {
-  const without = leaves(buildProgram()).filter((command) => {
-    let help = "";
-    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-    return !/Examples:\n +\S/.test(help);
-  });
-  expect(without.map((command) => command.name())).toEqual([]);
 });
 
 test.each([

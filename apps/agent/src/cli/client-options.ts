@@ -1,9 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import { withExamples } from "./shared/options.ts";
 
 export const JOB_FILE = "an HCL or JSON job file, or - for standard input";
 export const JOB_ID = "a job's ID, or the start of it";
 export const DETACH = "return at once, without following the progress";
+
+const CONNECTION = "Connection:";
 
 export type Subcommand = (name: string, description: string, ...examples: string[]) => Command;
 
@@ -16,7 +18,8 @@ export function subcommandsOf(parent: Command): Subcommand {
 /** The flags of every command that talks to an agent. */
 export function withConnectionOptions(command: Command): Command {
   return command
-    .optionsGroup("Connection:")
+    .configureHelp({ groupItems: connectionLast })
+    .optionsGroup(CONNECTION)
     .option("--address <url>", "the agent (NOMAD_ADDR; default: http://127.0.0.1:4646)")
     .option("--token <token>", "its token (NOMAD_TOKEN; default: a local agent's own, if you may read it)")
     .option("--namespace <name>", "the jobs' namespace, or * in a list (NOMAD_NAMESPACE)")
@@ -26,6 +29,20 @@ export function withConnectionOptions(command: Command): Command {
     .option("--tls-server-name <name>", "the name to expect in the certificate (NOMAD_TLS_SERVER_NAME)")
     .option("--tls-skip-verify", "accept any certificate (NOMAD_SKIP_VERIFY)")
     .optionsGroup("Options:");
+}
+
+function connectionLast<T extends Command | Option>(
+  all: T[],
+  visible: T[],
+  groupOf: (item: T) => string,
+): Map<string, T[]> {
+  const groups = [...new Help().groupItems(all, visible, groupOf)];
+  return new Map(groups.sort(([one], [other]) => Number(one === CONNECTION) - Number(other === CONNECTION)));
+}
+
+export function waitOption(...conflicts: string[]): Option {
+  const description = "follow a batch job to its end, and exit as its failed task did";
+  return new Option("--wait", description).conflicts(["detach", ...conflicts]);
 }
 
 export function withViewOptions(command: Command): Command {

@@ -1,29 +1,38 @@
 import type { Command, Option } from "commander";
 
 /**
- * Rewrites flags as Nomad's users type them (`-var x=1`, `-detach=true`) for the parser. Flag values, and the words
- * after the first argument of a command that passes them on, stay as they are.
+ * Rewrites flags as Nomad's users type them (`-var x=1`, `-detach=true`) for the parser. Flag values stay as they are,
+ * and so do the words that a command passes on. Its own flags may stand anywhere before those.
  */
 export function normalizeFlags(program: Command, words: readonly string[]): string[] {
   const normalized: string[] = [];
+  // The parser would pass on all after the first argument, so these go after the flags.
+  const held: string[] = [];
   let command = program;
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? "";
-    if (word === "--") return [...normalized, ...words.slice(index)];
+    if (word === "--") return [...normalized, ...held, ...words.slice(index)];
     const flag = /^--?([a-z][\w-]*)(?:=(.*))?$/is.exec(word);
     if (!flag) {
       const subcommand = command.commands.find((child) => child.name() === word);
       if (subcommand) command = subcommand;
-      else if (passesArgumentsOn(command)) return [...normalized, ...words.slice(index)];
-      normalized.push(word);
+      const isHeld = !subcommand && passesArgumentsOn(command);
+      if (isHeld && held.length >= command.registeredArguments.length - 1)
+        return [...normalized, ...held, ...words.slice(index)];
+      (isHeld ? held : normalized).push(word);
       continue;
     }
     const [, name = "", value] = flag;
     const option = command.options.find((known) => known.long === `--${name}` || known.short === `-${name}`);
-    normalized.push(...spell(command, option, name, value));
+    const isBundle =
+      !option &&
+      [...word.slice(1)].every((letter) =>
+        command.options.some((known) => known.short === `-${letter}` && known.isBoolean()),
+      );
+    normalized.push(...(isBundle ? [word] : spell(command, option, name, value)));
     if (option?.required && value === undefined) normalized.push(...words.slice(++index, index + 1));
   }
-  return normalized;
+  return [...normalized, ...held];
 }
 
 function spell(command: Command, option: Option | undefined, name: string, value: string | undefined): string[] {

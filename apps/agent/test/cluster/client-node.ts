@@ -11,6 +11,8 @@ interface Options {
   readonly usesDiscovery?: boolean;
   /** It joins no server, and places its own work. */
   readonly isAlone?: boolean;
+  /** How to start it, in place of the built CLI. */
+  readonly cli?: readonly string[];
   /** Only in a guest. */
   readonly cgroups?: boolean;
 }
@@ -32,7 +34,7 @@ export class ClientNode {
   }
 
   async start(): Promise<Running> {
-    const { config = "", env, cgroups, usesDiscovery, isAlone } = this.#options;
+    const { config = "", env, cgroups, usesDiscovery, isAlone, cli: program = [cli] } = this.#options;
     const port = new URL(this.http || `http://127.0.0.1:${(await freePorts(1))[0]}`).port;
     this.http = `http://127.0.0.1:${port}`;
     const path = join(this.folder, "client.hcl");
@@ -51,7 +53,7 @@ export class ClientNode {
        ${isAlone ? "server { enabled = true }" : ""}
        ${config}`,
     );
-    this.process = start([cli, "agent", "--config", path, ...(cgroups ? [] : ["--no-cgroups"])], { env });
+    this.process = start([...program, "agent", "--config", path, ...(cgroups ? [] : ["--no-cgroups"])], { env });
     return this.process;
   }
 

@@ -17,3 +17,8 @@ export function peers(call: Call): string[] {
   schedulerOf(call);
   return [joinHostPort(call.agent.listening.address, call.agent.listening.port)];
 }
+
+/** The servers that this node is configured to take its work from. */
+export function servers(call: Call): readonly string[] {
+  return call.agent.scheduler ? peers(call) : call.agent.config.client.servers;
+}

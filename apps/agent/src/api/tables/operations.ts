@@ -32,4 +32,8 @@ export const operationRoutes: readonly Route[] = [
       { method: "PUT", path: "client/metadata", handle: "applyMeta" },
     ],
   ),
+  ...onDemand(
+    () => import("../routes/system.ts"),
+    [{ method: "PUT", path: "system/reconcile/summaries", handle: "reconcileSummaries" }],
+  ),
 ];

@@ -22,6 +22,7 @@ export const watchingRoutes: readonly Route[] = [
     [
       { method: "GET", path: "agent/members", handle: "members" },
       { method: "GET", path: "status/peers", handle: "peers" },
+      { method: "GET", path: "agent/servers", handle: "servers" },
     ],
   ),
   ...onDemand(() => import("../routes/monitor.ts"), [{ method: "GET", path: "agent/monitor", handle: "monitor" }]),

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { wholeNumber, withConnectionOptions, withViewOptions } from "../client-options.ts";
-import { withExamples } from "../shared/options.ts";
+import { subcommandsOf, wholeNumber, withViewOptions } from "../client-options.ts";
 
 const ALLOCATION = "an allocation's ID, or the start of it";
 const actions = (): Promise<typeof import("../remote/alloc-actions.ts")> => import("../remote/alloc-actions.ts");
@@ -8,10 +7,9 @@ const actions = (): Promise<typeof import("../remote/alloc-actions.ts")> => impo
 export function addAllocCommand(program: Command): void {
   const alloc = program.command("alloc").description("Inspect and act on an agent's allocations");
   const subcommand = (name: string, description: string, ...examples: string[]): Command =>
-    withExamples(withConnectionOptions(alloc.command(name).description(description)), ...examples).option(
-      "--job",
-      "the argument is a job: take its newest running allocation",
-    );
+    subcommandsOf(alloc)(name, description, ...examples)
+      .option("--job", "the argument is a job: take a running allocation of its newest version")
+      .option("--group <name>", "with --job, take one of this group");
   const taskCommand = (name: string, description: string, ...examples: string[]): Command =>
     subcommand(name, description, ...examples)
       .argument("<allocation>", ALLOCATION)
@@ -54,8 +52,9 @@ export function addAllocCommand(program: Command): void {
     "Run a command in a task's cgroup and namespaces, as its user",
     "cgwarden alloc exec 5f3a /bin/sh",
     "cgwarden alloc exec --task web 5f3a cat /proc/self/cgroup",
+    "cgwarden alloc exec --job shop --group db ls -l",
   )
-    .argument("<command...>", "the program and its arguments")
+    .argument("<command...>", "the program, and all after it, flags too")
     .option("-t, --tty", "give it a terminal (the default when you have one)")
     .option("--no-tty", "give it pipes")
     .option("-i, --stdin", "pass standard input on (the default)")

@@ -1,10 +1,7 @@
 import type { Command } from "commander";
-import { wholeNumber } from "../client-options.ts";
+import { DETACH, JOB_ID, waitOption, wholeNumber } from "../client-options.ts";
 import { collect } from "../shared/options.ts";
 import { groupNamed, remoteCommand } from "./groups.ts";
-
-const JOB_ID = "a job's ID, or the start of it";
-const DETACH = "return at once, without following the progress";
 
 const batch = (): Promise<typeof import("../remote/batch.ts")> => import("../remote/batch.ts");
 const actions = (): Promise<typeof import("../remote/actions.ts")> => import("../remote/actions.ts");
@@ -24,6 +21,7 @@ export function addBatchCommands(program: Command): void {
     .option("--id-prefix-template <text>", "put this in the child's ID")
     .option("--priority <priority>", "the child's priority (default: the job's)", wholeNumber)
     .option("--detach", DETACH)
+    .addOption(waitOption("json"))
     .option("--json", "print the answer as JSON, and return at once")
     .action(async (id, payload, options) => (await batch()).dispatchJob(id, payload, options));
 
@@ -31,6 +29,7 @@ export function addBatchCommands(program: Command): void {
   remoteCommand(periodic, "force", "Launch a periodic job now", "cgwarden job periodic force nightly")
     .argument("<job>", JOB_ID)
     .option("--detach", DETACH)
+    .addOption(waitOption("json"))
     .option("--json", "print the answer as JSON, and return at once")
     .action(async (id, options) => (await batch()).forceLaunch(id, options));
 
@@ -40,7 +39,7 @@ export function addBatchCommands(program: Command): void {
       .requiredOption("--job <job>", JOB_ID)
       .option("--group <group>", "needed when several groups have the action")
       .option("--task <task>", "needed when several tasks have the action")
-      .option("--alloc <allocation>", "where to run it (default: the newest that runs)")
+      .option("--alloc <allocation>", "where to run it (default: a running one of the newest version)")
       .option("-t, --tty", "give it a terminal (default: if this has one)")
       .option("--no-tty", "give it none")
       .option("-i, --stdin", "pass standard input on (the default)")

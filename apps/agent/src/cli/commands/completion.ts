@@ -31,16 +31,25 @@ export function addCompletionCommand(program: Command): void {
     });
 }
 
-/** The subcommands or flags that the last of `words` could become. */
+/** The subcommands, flags or choices that the last of `words` could become. */
 function candidates(program: Command, words: readonly string[]): string[] {
   const typed = words.at(-1) ?? "";
   const command = words
     .slice(0, -1)
-    .reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent, program);
+    .reduce(
+      (parent, word) => parent.commands.find((child) => [child.name(), ...child.aliases()].includes(word)) ?? parent,
+      program,
+    );
   const help = command.createHelp();
+  const before = words.at(-2)?.replace(/^--?/, "--");
+  const awaited = command.options.find((option) => option.required && option.long === before);
+  if (awaited) return (awaited.argChoices ?? []).filter((choice) => choice.startsWith(typed));
   const flags = help.visibleOptions(command).flatMap(({ long }) => long ?? []);
   const names = typed.startsWith("-")
     ? flags.map((flag) => (/^-[^-]/.test(typed) ? flag.slice(1) : flag))
-    : help.visibleCommands(command).map((child) => child.name());
+    : [
+        ...help.visibleCommands(command).map((child) => child.name()),
+        ...(command.registeredArguments[0]?.argChoices ?? []),
+      ];
   return names.filter((name) => name.startsWith(typed));
 }

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { withConnectionOptions } from "../client-options.ts";
-import { withExamples } from "../shared/options.ts";
+import { subcommandsOf } from "../client-options.ts";
 
 /** A command that only holds others, which several files may add to. The first to ask describes it. */
 export function groupNamed(parent: Command, name: string, description: string = ""): Command {
@@ -9,5 +8,5 @@ export function groupNamed(parent: Command, name: string, description: string = 
 
 /** A command that talks to an agent. */
 export function remoteCommand(parent: Command, name: string, description: string, ...examples: string[]): Command {
-  return withExamples(withConnectionOptions(parent.command(name).description(description)), ...examples);
+  return subcommandsOf(parent)(name, description, ...examples);
 }

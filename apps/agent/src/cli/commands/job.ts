@@ -1,6 +1,14 @@
 import type { Command } from "commander";
 import { UserError } from "../../model/errors.ts";
-import { DETACH, JOB_FILE, JOB_ID, subcommandsOf, wholeNumber, withViewOptions } from "../client-options.ts";
+import {
+  DETACH,
+  JOB_FILE,
+  JOB_ID,
+  subcommandsOf,
+  waitOption,
+  wholeNumber,
+  withViewOptions,
+} from "../client-options.ts";
 import { withVariableOptions } from "../shared/options.ts";
 import { addVersionCommands } from "./releases.ts";
 
@@ -14,11 +22,13 @@ export function addJobCommand(program: Command): void {
       "Submit a job and follow it until it is healthy",
       "cgwarden job run web.nomad.hcl",
       "cgwarden job run --detach --var count=3 web.nomad.hcl",
+      "cgwarden job run --wait migrate.nomad.hcl",
       "cgwarden job run --output web.nomad.hcl",
     ),
   )
     .argument("<file>", JOB_FILE)
     .option("--detach", DETACH)
+    .addOption(waitOption("output"))
     .option("--output", "print the job as JSON and submit nothing; needs no agent")
     .option("--check-index <index>", "refuse unless this is the job's modify index; 0 for a new job", wholeNumber)
     .option("--preserve-counts", "keep the counts that the job has been scaled to")
@@ -38,7 +48,7 @@ export function addJobCommand(program: Command): void {
     .option("--purge", "forget the job too")
     .option("--detach", DETACH)
     .option("--no-shutdown-delay", "skip the job's shutdown_delay")
-    .option("--yes", "accepted for scripts written for Nomad; nothing is asked")
+    .option("--yes", "do not ask when the ID is only the start of a job's")
     .action(async (id, options) => (await import("../remote/job-writes.ts")).stopJob(id, options));
 
   subcommand("scale", "Change a group's count", "cgwarden job scale web 5", "cgwarden job scale shop workers 0")

@@ -1,13 +1,11 @@
 import type { Command } from "commander";
-import { withConnectionOptions, withViewOptions } from "../client-options.ts";
-import { withExamples } from "../shared/options.ts";
+import { subcommandsOf, withViewOptions } from "../client-options.ts";
 
 const actions = (): Promise<typeof import("../remote/services.ts")> => import("../remote/services.ts");
 
 export function addServiceCommand(program: Command): void {
   const service = program.command("service").description("Inspect the services in an agent's own catalogue");
-  const subcommand = (name: string, description: string, example: string): Command =>
-    withExamples(withConnectionOptions(service.command(name).description(description)), example);
+  const subcommand = subcommandsOf(service);
 
   subcommand("list", "List the services with their tags", "cgwarden service list --namespace '*'")
     .option("--json", "print JSON")

@@ -1,13 +1,11 @@
 import type { Command } from "commander";
-import { wholeNumber, withConnectionOptions } from "../client-options.ts";
-import { withExamples } from "../shared/options.ts";
+import { subcommandsOf, wholeNumber } from "../client-options.ts";
 
 const actions = (): Promise<typeof import("../remote/variables.ts")> => import("../remote/variables.ts");
 
 export function addVarCommand(program: Command): void {
   const parent = program.command("var").description("Keep settings and secrets for tasks");
-  const subcommand = (name: string, description: string, example: string): Command =>
-    withExamples(withConnectionOptions(parent.command(name).description(description)), example);
+  const subcommand = subcommandsOf(parent);
   const json = ["--json", "print JSON"] as const;
   const checkIndex = ["--check-index <index>", "only if it was last changed at this index", wholeNumber] as const;
 

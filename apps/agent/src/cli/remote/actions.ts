@@ -5,7 +5,7 @@ import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { type ExecOptions, runInTask } from "./alloc-exec.ts";
 import { ApiClient } from "./api-client.ts";
-import { findJob, type JobAddress, newestFirst, onlyMatch } from "./find.ts";
+import { bestAllocation, findJob, findJobToChange, type JobAddress, onlyMatch } from "./find.ts";
 import { printJson, printTable } from "./print.ts";
 
 interface ActionOptions extends Omit<ExecOptions, "job"> {
@@ -36,8 +36,8 @@ export async function listActions(options: ActionOptions): Promise<void> {
 /** Returns the action's exit status. */
 export async function runAction(name: string, options: ActionOptions): Promise<number> {
   const api = new ApiClient(options);
-  const job = await findJob(api, options.job);
-  const allocations = newestFirst(await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope));
+  const job = await findJobToChange(api, options.job);
+  const allocations = await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope);
   const named = options.alloc === undefined ? undefined : onlyMatch("allocation", options.alloc, allocations);
   const actions = await actionsOf(api, job, named?.TaskGroup ?? options.group, options.task);
   const [action, ...others] = actions.filter(({ Name }) => Name === name);
@@ -55,7 +55,11 @@ export async function runAction(name: string, options: ActionOptions): Promise<n
   }
   const allocation =
     named ??
-    allocations.find(({ TaskGroup, ClientStatus }) => TaskGroup === action.TaskGroupName && ClientStatus === "running");
+    bestAllocation(
+      allocations.filter(
+        ({ TaskGroup, ClientStatus }) => TaskGroup === action.TaskGroupName && ClientStatus === "running",
+      ),
+    );
   if (!allocation)
     throw new CommandFailure(printable(`The group "${action.TaskGroupName}" has no running allocation.`));
   const parameters = { ...job.scope, action: name, allocID: allocation.ID, task: action.TaskName };

@@ -3,15 +3,12 @@ import type { IncomingMessage } from "node:http";
 import type { FileInfo } from "../../access/files.ts";
 import { formatBytes } from "../../model/units.ts";
 import { ApiClient } from "./api-client.ts";
-import { chooseTask, findAllocation, jobAddress } from "./find.ts";
+import { type AllocationChoice, chooseTask, findAllocation, findJobToChange, jobAddress } from "./find.ts";
 import { followStop } from "./monitor.ts";
 import { localTime, printJson, printTable, say, shortId } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
 
-export interface TaskOptions extends ConnectionOptions {
-  readonly job?: boolean;
-  readonly task?: string | undefined;
-}
+export interface TaskOptions extends ConnectionOptions, AllocationChoice {}
 
 export interface LogOptions extends TaskOptions {
   readonly stdout?: boolean;
@@ -27,7 +24,7 @@ const BYTES_PER_LINE = 120;
 
 export async function showLogs(name: string, options: LogOptions): Promise<void> {
   const api = new ApiClient(options);
-  const allocation = await findAllocation(api, name, options.job);
+  const allocation = await findAllocation(api, name, options);
   const lines = options.lines ?? (options.tail ? TAIL_LINES : undefined);
   const parameters = {
     task: chooseTask(allocation, options.task),
@@ -48,7 +45,7 @@ export async function showLogs(name: string, options: LogOptions): Promise<void>
 
 export async function showFiles(name: string, path: string, options: TaskOptions & { json?: boolean }): Promise<void> {
   const api = new ApiClient(options);
-  const { ID } = await findAllocation(api, name, options.job);
+  const { ID } = await findAllocation(api, name, options);
   if (!(await api.get<FileInfo>(`client/fs/stat/${ID}`, { path })).IsDir) {
     return copy(api, await api.open("GET", `client/fs/cat/${ID}`, { path }), process.stdout);
   }
@@ -65,14 +62,14 @@ export async function showFiles(name: string, path: string, options: TaskOptions
 
 export async function signalAllocation(name: string, options: TaskOptions & { signal: string }): Promise<void> {
   const api = new ApiClient(options);
-  const { ID } = await findAllocation(api, name, options.job);
+  const { ID } = await findAllocation(api, name, options, findJobToChange);
   await api.write("PUT", `client/allocation/${ID}/signal`, {}, { Task: options.task, Signal: options.signal });
   say(`Sent ${options.signal} to ${describe(ID, options)}.`);
 }
 
 export async function restartAllocation(name: string, options: TaskOptions & { allTasks?: boolean }): Promise<void> {
   const api = new ApiClient(options);
-  const { ID } = await findAllocation(api, name, options.job);
+  const { ID } = await findAllocation(api, name, options, findJobToChange);
   await api.write("PUT", `client/allocation/${ID}/restart`, {}, { TaskName: options.task, AllTasks: options.allTasks });
   say(`Restarting ${describe(ID, options)}.`);
 }
@@ -82,7 +79,7 @@ export async function stopAllocation(
   options: TaskOptions & { detach?: boolean; shutdownDelay: boolean },
 ): Promise<void> {
   const api = new ApiClient(options);
-  const { ID, JobID, Namespace } = await findAllocation(api, name, options.job);
+  const { ID, JobID, Namespace } = await findAllocation(api, name, options, findJobToChange);
   const job = jobAddress(JobID, Namespace);
   const parameters = { ...job.scope, no_shutdown_delay: !options.shutdownDelay };
   const { EvalID } = await api.write<{ EvalID: string }>("PUT", `allocation/${ID}/stop`, parameters);

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../../model/service.ts";
 import { ApiClient } from "./api-client.ts";
-import { findAllocation } from "./find.ts";
+import { type AllocationChoice, findAllocation } from "./find.ts";
 import { localTime, printJson, printTable, type ViewOptions } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
 
@@ -12,10 +12,10 @@ export async function readChecks(api: ApiClient, id: string): Promise<Record<str
 
 export async function showChecks(
   name: string,
-  options: ConnectionOptions & ViewOptions & { job?: boolean },
+  options: ConnectionOptions & ViewOptions & AllocationChoice,
 ): Promise<void> {
   const api = new ApiClient(options);
-  const checks = await readChecks(api, (await findAllocation(api, name, options.job)).ID);
+  const checks = await readChecks(api, (await findAllocation(api, name, options)).ID);
   return options.json ? printJson(checks) : printChecks(Object.values(checks), options);
 }
 

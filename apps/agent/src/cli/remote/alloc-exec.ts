@@ -3,7 +3,7 @@ import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import type { TaskOptions } from "./alloc-actions.ts";
 import { ApiClient, type Parameters } from "./api-client.ts";
-import { chooseTask, findAllocation } from "./find.ts";
+import { chooseTask, findAllocation, findJobToChange } from "./find.ts";
 
 export interface ExecOptions extends TaskOptions {
   readonly tty?: boolean;
@@ -22,7 +22,7 @@ const HEARTBEAT_MS = 10_000;
 /** Returns the command's exit status. */
 export async function execInAllocation(name: string, argv: readonly string[], options: ExecOptions): Promise<number> {
   const api = new ApiClient(options);
-  const allocation = await findAllocation(api, name, options.job);
+  const allocation = await findAllocation(api, name, options, findJobToChange);
   const parameters = { task: chooseTask(allocation, options.task), command: JSON.stringify(argv) };
   return runInTask(api, `client/allocation/${allocation.ID}/exec`, parameters, options);
 }

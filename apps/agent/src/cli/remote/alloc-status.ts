@@ -1,4 +1,5 @@
 import { allPorts } from "../../model/allocation.ts";
+import { UserError } from "../../model/errors.ts";
 import { formatBytes, formatDuration } from "../../model/units.ts";
 import type { AllocationStub, WireAllocation } from "../../wire/allocation.ts";
 import type { TaskReport } from "../../wire/task-report.ts";
@@ -6,7 +7,7 @@ import type { WireTaskState } from "../../wire/tasks.ts";
 import { printChecks, readChecks } from "./alloc-checks.ts";
 import { ApiClient, unlessAbsent } from "./api-client.ts";
 import { describeLimits } from "./describe-limits.ts";
-import { findAllocation, newestFirst } from "./find.ts";
+import { type AllocationChoice, findAllocation, newestFirst } from "./find.ts";
 import {
   ago,
   localTime,
@@ -19,17 +20,20 @@ import {
   type ViewOptions,
 } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
+import { stderrTail } from "./stderr-tail.ts";
+import { failuresOf } from "./trouble.ts";
 
 export async function showAllocations(
   name: string | undefined,
-  options: ConnectionOptions & ViewOptions & { job?: boolean },
+  options: ConnectionOptions & ViewOptions & AllocationChoice,
 ): Promise<void> {
   const api = new ApiClient(options);
   if (name === undefined) {
+    if (options.group !== undefined) throw new UserError("--group needs --job and a job.");
     const all = newestFirst(await api.get<AllocationStub[]>("allocations"));
     return options.json ? printJson(all) : printAllocations(all, options);
   }
-  const allocation = await findAllocation(api, name, options.job);
+  const allocation = await findAllocation(api, name, options);
   // Nomad itself has no such route, and a collected allocation has nothing to report.
   const reports = (await unlessAbsent(api.get<TaskReport[]>(`cgwarden/allocation/${allocation.ID}/tasks`))) ?? [];
   if (options.json) return printJson({ ...allocation, TaskReports: reports });
@@ -47,6 +51,8 @@ export async function showAllocations(
       state,
       reports.find((report) => report.task === task),
     );
+    const tail = failuresOf(state).length > 0 ? await stderrTail(api, allocation, task) : "";
+    if (tail) process.stdout.write(`\n${tail}`);
   }
 }
 

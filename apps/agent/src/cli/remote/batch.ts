@@ -6,14 +6,12 @@ import type { Launched } from "../../ports/batch.ts";
 import type { JobStub } from "../../wire/job.ts";
 import type { WireEvaluation } from "../../wire/progress.ts";
 import { ApiClient, unlessAbsent } from "./api-client.ts";
-import { type JobAddress, jobAddress, onlyMatch } from "./find.ts";
-import { followRollout } from "./monitor.ts";
+import { type JobAddress, jobAddress, onlyMatch, warnIfGuessed } from "./find.ts";
 import { readPairs } from "./pairs.ts";
 import { printJson, say } from "./print.ts";
-import type { ConnectionOptions } from "./settings.ts";
+import { finishRollout, type WriteOptions } from "./rollout.ts";
 
-interface LaunchOptions extends ConnectionOptions {
-  readonly detach?: boolean;
+interface LaunchOptions extends WriteOptions {
   readonly json?: boolean;
 }
 
@@ -54,8 +52,7 @@ export async function forceLaunch(prefix: string, options: LaunchOptions): Promi
 }
 
 async function follow(api: ApiClient, parent: JobAddress, launched: Launched, options: LaunchOptions): Promise<void> {
-  const { DispatchedJobID, EvalID } = launched;
-  if (EvalID && !options.detach) await followRollout(api, jobAddress(DispatchedJobID, parent.scope.namespace), EvalID);
+  await finishRollout(api, jobAddress(launched.DispatchedJobID, parent.scope.namespace), launched, options);
 }
 
 /** The children's IDs start with the parent's, and may be thousands, so the whole ID is tried first. */
@@ -63,6 +60,7 @@ async function findParent(api: ApiClient, prefix: string, kind: "Periodic" | "Pa
   const exact = prefix ? await unlessAbsent(api.get<JobStub>(jobAddress(prefix, "").path)) : undefined;
   const matches = exact ? [exact] : (await api.get<JobStub[]>("jobs", { prefix })).filter((job) => job[kind]);
   const { ID, Namespace } = onlyMatch(kind === "Periodic" ? "periodic job" : "parameterized job", prefix, matches);
+  warnIfGuessed(prefix, ID);
   return jobAddress(ID, Namespace);
 }
 

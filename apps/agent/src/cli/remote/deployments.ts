@@ -4,6 +4,7 @@ import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { ApiClient } from "./api-client.ts";
 import { findJob, newestFirst, onlyMatch } from "./find.ts";
+import { printTroubles } from "./job-conditions.ts";
 import { followDeployment } from "./monitor.ts";
 import { ago, localTime, printFacts, printHeading, printJson, printTable, shortId, type ViewOptions } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
@@ -73,6 +74,7 @@ export async function showDeployment(
     ago(one.CreateTime),
   ]);
   printTable(["ID", "Name", "Desired", "Status", "Health", "Created"], rows, "No allocations");
+  await printTroubles(api, allocations, deployment.Status === "failed" ? allocations : [], options);
 }
 
 export function printDeploymentGroups({ TaskGroups, Status }: WireDeployment): void {

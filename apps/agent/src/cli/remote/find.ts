@@ -5,6 +5,7 @@ import type { WireNode } from "../../wire/node.ts";
 import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import type { ApiClient } from "./api-client.ts";
+import { warn } from "./print.ts";
 
 /** A job, with where to ask about it. */
 export interface JobAddress {
@@ -22,15 +23,52 @@ export async function findJob(api: ApiClient, prefix: string): Promise<JobAddres
   return jobAddress(job.ID, job.Namespace);
 }
 
-/** With `byJob`, `name` is a job's, and its newest running allocation is taken, or else its newest. */
-export async function findAllocation(api: ApiClient, name: string, byJob: boolean = false): Promise<WireAllocation> {
-  let stub: AllocationStub | undefined;
-  if (byJob) {
-    const job = await findJob(api, name);
-    const all = newestFirst(await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope));
-    stub = all.find((one) => one.ClientStatus === "running") ?? all[0];
-    if (!stub) throw new CommandFailure(`Job "${printable(job.id)}" has no allocations.`);
-  } else {
+export async function findJobToChange(api: ApiClient, prefix: string): Promise<JobAddress> {
+  const job = await findJob(api, prefix);
+  warnIfGuessed(prefix, job.id);
+  return job;
+}
+
+export function warnIfGuessed(typed: string, id: string): void {
+  if (typed !== id) warn(`No job is named "${typed}". Taking "${id}", the only one that starts so.`);
+}
+
+export interface AllocationChoice {
+  /** The name is a job's. */
+  readonly job?: boolean;
+  readonly group?: string;
+  readonly task?: string | undefined;
+}
+
+/** One that runs and is to go on running, of the newest version that has one; or else the newest. */
+export function bestAllocation(allocations: readonly AllocationStub[]): AllocationStub | undefined {
+  const rank = (one: AllocationStub): number =>
+    one.ClientStatus !== "running" ? 0 : one.DesiredStatus === "run" ? 2 : 1;
+  return newestFirst(allocations).sort((one, other) => rank(other) - rank(one) || other.JobVersion - one.JobVersion)[0];
+}
+
+async function allocationOfJob(api: ApiClient, job: JobAddress, choice: AllocationChoice): Promise<AllocationStub> {
+  const { group, task } = choice;
+  const all = await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope);
+  const inGroup = all.filter(({ TaskGroup }) => TaskGroup === (group ?? TaskGroup));
+  const withTask = inGroup.filter(({ TaskStates }) => task && TaskStates?.[task]);
+  const best = bestAllocation(withTask.length > 0 ? withTask : inGroup);
+  if (best) return best;
+  const groups = [...new Set(all.map(({ TaskGroup }) => TaskGroup))].sort().join(", ");
+  const where = groups && ` in a group "${group}", only in: ${groups}`;
+  throw new CommandFailure(printable(`Job "${job.id}" has no allocations${where || "."}`));
+}
+
+export async function findAllocation(
+  api: ApiClient,
+  name: string,
+  choice: AllocationChoice,
+  findItsJob: typeof findJob = findJob,
+): Promise<WireAllocation> {
+  let stub: AllocationStub;
+  if (choice.job) stub = await allocationOfJob(api, await findItsJob(api, name), choice);
+  else if (choice.group !== undefined) throw new UserError("--group needs --job.");
+  else {
     // Nomad's servers take only whole bytes of an id.
     const prefix = name.replaceAll("-", "").length % 2 === 1 ? name.slice(0, -1) : name;
     stub = onlyMatch("allocation", name, await api.get<AllocationStub[]>("allocations", { prefix }));

@@ -6,11 +6,12 @@ import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { ApiClient } from "./api-client.ts";
 import { readDuration } from "./duration.ts";
-import { findJob, type JobAddress } from "./find.ts";
-import type { Written } from "./job-writes.ts";
-import { follow, isLive, refuseUnplaced } from "./monitor.ts";
+import { findJobToChange, type JobAddress } from "./find.ts";
+import { follow, refuseUnplaced } from "./monitor.ts";
 import { say, shortId } from "./print.ts";
+import type { Written } from "./rollout.ts";
 import type { ConnectionOptions } from "./settings.ts";
+import { isLive } from "./trouble.ts";
 
 export interface RestartOptions extends ConnectionOptions {
   /** A count, or a percentage. */
@@ -34,7 +35,7 @@ export async function restartJob(prefix: string, options: RestartOptions): Promi
   if (!options.shutdownDelay && !options.reschedule) throw new UserError("--no-shutdown-delay needs --reschedule.");
   const pauseMs = readDuration("--batch-wait", options.batchWait ?? "0") / 1e6;
   const api = new ApiClient(options);
-  const job = await findJob(api, prefix);
+  const job = await findJobToChange(api, prefix);
   checkNames(await api.get<Job>(job.path, job.scope), options);
   const waiting = (await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope))
     .filter((one) => one.DesiredStatus === "run" && one.ClientStatus === "running")

@@ -8,6 +8,7 @@ import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
 import { ApiClient } from "./api-client.ts";
 import { printDeploymentGroups } from "./deployments.ts";
 import { findJob, newestFirst } from "./find.ts";
+import { printTroubles, withConditions } from "./job-conditions.ts";
 import { placementFailures } from "./monitor.ts";
 import {
   localTime,
@@ -21,13 +22,14 @@ import {
   type ViewOptions,
 } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
+import { conditionOf } from "./trouble.ts";
 
 const CHILDREN_SHOWN = 20;
 
 export async function showJobs(prefix: string | undefined, options: ConnectionOptions & ViewOptions): Promise<void> {
   const api = new ApiClient(options);
   if (prefix !== undefined) return showJob(api, prefix, options);
-  const jobs = await api.get<JobStub[]>("jobs");
+  const jobs = await withConditions(api, await api.get<JobStub[]>("jobs"));
   if (options.json) return printJson(jobs);
   const rows = jobs.map((job) => {
     return [
@@ -38,9 +40,10 @@ export async function showJobs(prefix: string | undefined, options: ConnectionOp
       total(job, "Running"),
       total(job, "Queued"),
       localTime(job.SubmitTime),
+      job.Condition,
     ];
   });
-  printTable(["ID", "Namespace", "Type", "Status", "Running", "Queued", "Submitted"], rows, "No jobs");
+  printTable(["ID", "Namespace", "Type", "Status", "Running", "Queued", "Submitted", "Condition"], rows, "No jobs");
 }
 
 async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promise<void> {
@@ -53,8 +56,9 @@ async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promi
     api.get<WireEvaluation[]>(`${path}/evaluations`, scope),
   ]);
   if (isParent(job)) return showParent(api, job, Summary, view);
-  if (view.json) return printJson({ Job: job, Summary, Allocations, LatestDeployment, Evaluations });
-  printFacts(factsOf(job));
+  const Condition = conditionOf({ ...job, JobSummary: Summary }, Allocations, Date.now() * 1e6);
+  if (view.json) return printJson({ Job: job, Condition, Summary, Allocations, LatestDeployment, Evaluations });
+  printFacts([...factsOf(job), ["Condition", Condition]]);
   printHeading("Summary");
   const columns = ["Queued", "Starting", "Running", "Failed", "Complete", "Lost"] as const;
   const groups = Object.entries(Summary.Summary).map(([name, group]) => [
@@ -62,6 +66,9 @@ async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promi
     ...columns.map((column) => group[column]),
   ]);
   printTable(["Task Group", ...columns], groups);
+  const badVersion = LatestDeployment?.Status === "failed" ? LatestDeployment.JobVersion : undefined;
+  const suspects = Allocations.filter(({ JobVersion }) => JobVersion === badVersion);
+  if (!job.Stop) await printTroubles(api, Allocations, suspects, view);
   printWaiting(Evaluations);
   if (LatestDeployment) printDeployment(LatestDeployment, view);
   printHeading("Allocations");
@@ -70,7 +77,8 @@ async function showJob(api: ApiClient, prefix: string, view: ViewOptions): Promi
 
 async function showParent(api: ApiClient, job: Job, Summary: JobSummary, view: ViewOptions): Promise<void> {
   const listed = await api.get<JobStub[]>("jobs", { namespace: job.Namespace, prefix: `${job.ID}/` });
-  const Children = newestFirst(listed.filter(({ ParentID }) => ParentID === job.ID));
+  const children = listed.filter(({ ParentID }) => ParentID === job.ID);
+  const Children = await withConditions(api, newestFirst(children), job.Namespace);
   const NextLaunch = (await nextLaunchOf(job)) ?? null;
   if (view.json) return printJson({ Job: job, Summary, NextLaunch, Children });
   const [periodic, parameterized] = [periodicOf(job), parameterizedOf(job)];
@@ -89,9 +97,9 @@ async function showParent(api: ApiClient, job: Job, Summary: JobSummary, view: V
   printHeading(`Children (${Pending} pending, ${Running} running, ${Dead} dead)`);
   const rows = Children.slice(0, view.verbose ? undefined : CHILDREN_SHOWN).map((child) => {
     const [complete, failed] = [total(child, "Complete"), total(child, "Failed")];
-    return [child.ID, statusOf(child), complete, failed, localTime(child.SubmitTime)];
+    return [child.ID, statusOf(child), complete, failed, localTime(child.SubmitTime), child.Condition];
   });
-  printTable(["ID", "Status", "Complete", "Failed", "Launched"], rows);
+  printTable(["ID", "Status", "Complete", "Failed", "Launched", "Condition"], rows);
   if (Children.length > rows.length) say(`${Children.length - rows.length} more with --verbose`);
 }
 

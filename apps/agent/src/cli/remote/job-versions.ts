@@ -4,10 +4,10 @@ import type { JobDiff } from "../../wire/job-diff.ts";
 import { CommandFailure } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { ApiClient, unlessAbsent } from "./api-client.ts";
-import { findJob } from "./find.ts";
-import { finishRollout, type WriteOptions, type Written } from "./job-writes.ts";
+import { findJob, findJobToChange } from "./find.ts";
 import { localTime, printHeading, printJson, printTable, say } from "./print.ts";
 import { printDiff } from "./print-diff.ts";
+import { finishRollout, type WriteOptions, type Written } from "./rollout.ts";
 import type { ConnectionOptions } from "./settings.ts";
 
 interface VersionOptions extends ConnectionOptions {
@@ -55,7 +55,7 @@ export async function inspectJob(prefix: string, options: VersionOptions & { hcl
 
 export async function revertJob(prefix: string, version: number, options: WriteOptions): Promise<void> {
   const api = new ApiClient(options);
-  const job = await findJob(api, prefix);
+  const job = await findJobToChange(api, prefix);
   const body = { JobID: job.id, JobVersion: version };
   const written = await api.write<Written>("PUT", `${job.path}/revert`, job.scope, body);
   say(`Job "${job.id}" is reverted to version ${version}.${written.EvalID && ` Evaluation ID: ${written.EvalID}`}`);
@@ -67,7 +67,7 @@ export async function evaluateJob(
   options: WriteOptions & { forceReschedule?: boolean },
 ): Promise<void> {
   const api = new ApiClient(options);
-  const job = await findJob(api, prefix);
+  const job = await findJobToChange(api, prefix);
   const body = { JobID: job.id, EvalOptions: { ForceReschedule: options.forceReschedule } };
   const written = await api.write<Written>("PUT", `${job.path}/evaluate`, job.scope, body);
   say(`Job "${job.id}" is planned again. Evaluation ID: ${written.EvalID}`);

@@ -6,19 +6,12 @@ import { type JobFile, readJobFile } from "../shared/job-file.ts";
 import type { VariableOptions } from "../shared/options.ts";
 import { printable } from "../shared/terminal.ts";
 import { ApiClient, ApiFailure } from "./api-client.ts";
-import { findJob, type JobAddress, jobAddress } from "./find.ts";
-import { followRollout, followStop } from "./monitor.ts";
-import { localTime, say } from "./print.ts";
+import { confirmGuess } from "./confirm.ts";
+import { findJob, findJobToChange, type JobAddress, jobAddress } from "./find.ts";
+import { followStop } from "./monitor.ts";
+import { localTime, say, warn } from "./print.ts";
+import { finishRollout, type WriteOptions, type Written } from "./rollout.ts";
 import type { ConnectionOptions } from "./settings.ts";
-
-export interface WriteOptions extends ConnectionOptions {
-  readonly detach?: boolean;
-}
-
-export interface Written {
-  readonly EvalID: string;
-  readonly Warnings?: string;
-}
 
 /** Reads a job file, and says where its job belongs. */
 export async function prepareJob(
@@ -39,6 +32,7 @@ export async function runJob(
   const api = new ApiClient(options);
   const { parsed, source, format, accepted, job } = await prepareJob(file, options);
   const { ID } = accepted;
+  if (options.wait) checkThatItEnds(accepted);
   const VariableFlags = Object.fromEntries((options.var ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
   const written = await api.write<Written>("PUT", "jobs", job.scope, {
     Job: parsed,
@@ -51,6 +45,14 @@ export async function runJob(
   if (isParent(accepted)) return say(`Job "${ID}" is registered. ${await describeLaunches(accepted)}`);
   say(`Job "${ID}" is registered. Evaluation ID: ${written.EvalID}`);
   await finishRollout(api, job, written, options);
+}
+
+function checkThatItEnds(job: Job): void {
+  if (isParent(job)) {
+    const command = job.ParameterizedJob ? "job dispatch" : "job periodic force";
+    throw new UserError(`Registering this job runs nothing to wait for. Give --wait to "cgwarden ${command}".`);
+  }
+  if (!job.Type.endsWith("batch")) throw new UserError(`--wait needs a batch job. A ${job.Type} job does not end.`);
 }
 
 export async function validateJobFile(file: string, options: ConnectionOptions & VariableOptions): Promise<void> {
@@ -75,10 +77,11 @@ export async function validateJobFile(file: string, options: ConnectionOptions &
 
 export async function stopJob(
   prefix: string,
-  options: WriteOptions & { purge?: boolean; shutdownDelay: boolean },
+  options: WriteOptions & { purge?: boolean; yes?: boolean; shutdownDelay: boolean },
 ): Promise<void> {
   const api = new ApiClient(options);
   const job = await findJob(api, prefix);
+  await confirmGuess(options.purge ? "Stop and purge" : "Stop", prefix, job.id, options.yes);
   const parameters = { ...job.scope, purge: options.purge, no_shutdown_delay: !options.shutdownDelay };
   const { EvalID } = await api.write<Written>("DELETE", job.path, parameters);
   if (options.detach && EvalID) return say(`Job "${job.id}" is stopping. Evaluation ID: ${EvalID}`);
@@ -93,7 +96,7 @@ export async function scaleJob(
   options: WriteOptions & { message?: string },
 ): Promise<void> {
   const api = new ApiClient(options);
-  const job = await findJob(api, prefix);
+  const job = await findJobToChange(api, prefix);
   const groups = (await api.get<Job>(job.path, job.scope)).TaskGroups.map(({ Name }) => Name);
   if (group === undefined && groups.length > 1) {
     throw new UserError(`Name the group to scale. The job has: ${groups.map(printable).join(", ")}`);
@@ -108,21 +111,8 @@ export async function scaleJob(
   await finishRollout(api, job, written, options);
 }
 
-function warn(warnings: string = ""): void {
-  for (const line of warnings.split("\n").filter(Boolean)) process.stderr.write(`Warning: ${printable(line)}\n`);
-}
-
 async function describeLaunches(job: Job): Promise<string> {
   const next = await nextLaunchOf(job);
   if (next) return `Its next launch is at ${localTime(next)}.`;
   return job.ParameterizedJob ? "It runs when it is dispatched." : "Its periodic block is not enabled.";
-}
-
-export async function finishRollout(
-  api: ApiClient,
-  job: JobAddress,
-  { EvalID }: Written,
-  options: WriteOptions,
-): Promise<void> {
-  if (!options.detach && EvalID) await followRollout(api, job, EvalID);
 }

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { awaitsPromotion } from "../../model/scheduler-records.ts";
 import type { AllocationStub } from "../../wire/allocation.ts";
 import type { WireDeployment, WireEvaluation } from "../../wire/progress.ts";
-import { CommandFailure, EXIT_BAD_INPUT } from "../shared/failure.ts";
+import { CommandFailure, EXIT_BAD_INPUT, EXIT_FAILED } from "../shared/failure.ts";
 import { printable } from "../shared/terminal.ts";
 import { type ApiClient, unlessAbsent } from "./api-client.ts";
 import { type JobAddress, jobAddress } from "./find.ts";
 import { localTime, say, shortId } from "./print.ts";
+import { stderrTail } from "./stderr-tail.ts";
+import { allFailures, currentAllocations, isLive, troublesOf } from "./trouble.ts";
 
 /** With more allocations than this, only events that mean trouble are shown. */
 const FEW = 10;
@@ -19,7 +21,7 @@ const PAUSE_MS = 100;
  */
 export async function followRollout(api: ApiClient, job: JobAddress, evaluationId: string): Promise<void> {
   const first = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
-  let outcome: string | undefined = "has started";
+  let outcome: string | undefined;
   await follow(api, job, first.CreateTime, async (_, progress) => {
     const evaluation = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
     if (evaluation.Status === "pending") return false;
@@ -29,9 +31,31 @@ export async function followRollout(api: ApiClient, job: JobAddress, evaluationI
       return outcome !== undefined;
     }
     // Read after the evaluation, so that what it placed is among them.
-    return judgeAllocations(job, await api.get(`${job.path}/allocations`, job.scope), first.CreateTime, progress);
+    const allocations = await api.get<AllocationStub[]>(`${job.path}/allocations`, job.scope);
+    if (!judgeAllocations(job, allocations, first.CreateTime, progress)) return false;
+    const hasPlaced = allocations.some(({ CreateTime }) => CreateTime >= first.CreateTime);
+    outcome = hasPlaced ? "has started" : await explainIdleness(api, job, allocations);
+    return true;
   });
   say(`Job "${job.id}" ${outcome}.`);
+}
+
+/** What to say of a job when a write has started nothing. It rejects if the job stays failed. */
+export async function explainIdleness(
+  api: ApiClient,
+  job: JobAddress,
+  allocations: readonly AllocationStub[],
+  failureStatus: number = EXIT_FAILED,
+): Promise<string> {
+  const current = currentAllocations(allocations);
+  if (current.some(isLive)) return "is running, and nothing new was started";
+  if (current.length === 0) return "has nothing to run";
+  const again = `so nothing was started. To run it anew, change it or first do "cgwarden job stop --purge ${job.id}"`;
+  if (current.every(({ ClientStatus }) => ClientStatus === "complete")) return `had already finished, ${again}`;
+  const [trouble] = troublesOf(allocations, Date.now() * 1e6);
+  if (trouble) process.stderr.write(await stderrTail(api, trouble.allocation, trouble.task));
+  const next = current.some(({ FollowupEvalID }) => FollowupEvalID) ? "and waits to be rescheduled" : again;
+  throw new CommandFailure(printable(`Job "${job.id}" had already failed, ${next}.`), failureStatus);
 }
 
 /** The same, from now on, for a deployment that is under way. */
@@ -85,11 +109,13 @@ export async function follow(
   isDone: (allocations: readonly AllocationStub[], progress: (line: string) => void) => Promise<boolean>,
 ): Promise<void> {
   const shown = new Set<string>();
-  const showEvents = (allocations: readonly AllocationStub[]): void => {
+  const showFailures = failurePrinter(api, sinceNanoseconds);
+  const showEvents = async (allocations: readonly AllocationStub[]): Promise<void> => {
     for (const line of eventLines(allocations, sinceNanoseconds)) {
       if (!shown.has(line.key)) say(line.text);
       shown.add(line.key);
     }
+    await showFailures(allocations);
   };
   let lastProgress = "";
   const progress = (line: string): void => {
@@ -101,15 +127,32 @@ export async function follow(
     for (let index = 0; ; ) {
       const reply = await api.watch<AllocationStub[]>(path, index, job.scope);
       index = reply.index;
-      showEvents(reply.value);
+      await showEvents(reply.value);
       if (await isDone(reply.value, progress)) break;
       // A long list costs the agent more, and it is busy starting tasks.
       await sleep(PAUSE_MS + reply.value.length);
     }
   } finally {
     // The events that explain the verdict may be newer than those shown.
-    showEvents(await api.get(path, job.scope));
+    await showEvents(await api.get(path, job.scope));
   }
+}
+
+/** Prints the stderr of each task's latest failure, unless it only repeats that of the one before. */
+function failurePrinter(api: ApiClient, since: number): (allocations: readonly AllocationStub[]) => Promise<void> {
+  const shown = new Map<string, { time: number; lines: string }>();
+  return async (allocations) => {
+    for (const { allocation, task, cause } of allFailures(allocations)) {
+      const time = cause.Time;
+      const key = JSON.stringify([allocation.TaskGroup, task]);
+      const last = shown.get(key);
+      if (time < since || (last && time <= last.time)) continue;
+      const tail = await stderrTail(api, allocation, task);
+      const lines = tail.slice(tail.indexOf("\n"));
+      if (lines !== last?.lines) process.stderr.write(tail);
+      shown.set(key, { time, lines });
+    }
+  };
 }
 
 function eventLines(allocations: readonly AllocationStub[], since: number): { key: string; text: string }[] {
@@ -171,10 +214,6 @@ function judgeAllocations(
   const counts = ["pending", "running", "complete"].filter(count).map((status) => `${count(status)} ${status}`);
   progress(`Allocations: ${counts.join(", ") || "none to start"}`);
   return count("pending") === 0 && !allocations.some((one) => one.DesiredStatus !== "run" && isLive(one));
-}
-
-export function isLive({ ClientStatus }: AllocationStub): boolean {
-  return ClientStatus === "pending" || ClientStatus === "running";
 }
 
 function clock(nanoseconds: number): string {

@@ -6,9 +6,9 @@ import { splitAssignment } from "../shared/options.ts";
 import { ApiClient } from "./api-client.ts";
 import { readDuration } from "./duration.ts";
 import { findNode } from "./find.ts";
-import { isLive } from "./monitor.ts";
 import { say, shortId } from "./print.ts";
 import type { ConnectionOptions } from "./settings.ts";
+import { isLive } from "./trouble.ts";
 
 interface ToggleOptions extends ConnectionOptions {
   readonly self?: boolean;

@@ -13,6 +13,10 @@ export function say(line: string): void {
   process.stdout.write(`${printable(line)}\n`);
 }
 
+export function warn(warnings: string = ""): void {
+  for (const line of warnings.split("\n").filter(Boolean)) process.stderr.write(`Warning: ${printable(line)}\n`);
+}
+
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }

@@ -4,9 +4,9 @@ import type { WireDeployment } from "../../wire/progress.ts";
 import { ApiClient } from "./api-client.ts";
 import { type DeploymentOptions, findDeployment } from "./deployments.ts";
 import { jobAddress, onlyMatch } from "./find.ts";
-import { finishRollout, type WriteOptions, type Written } from "./job-writes.ts";
 import { followDeployment } from "./monitor.ts";
 import { say, shortId } from "./print.ts";
+import { finishRollout, type WriteOptions, type Written } from "./rollout.ts";
 
 type Options = DeploymentOptions & WriteOptions;
 

@@ -4,7 +4,9 @@ import type { SortKey } from "./sort-keys.ts";
 
 /** A task, or a cgroup, which has a `path`. */
 export type Row = Pick<TaskReport, "stats" | "rates" | "memoryLimitBytes" | "oomKills"> &
-  Partial<Pick<TaskReport, "allocationId" | "job" | "task" | "state" | "restarts">> & { readonly path?: string };
+  Partial<Pick<TaskReport, "allocationId" | "namespace" | "job" | "group" | "task" | "state" | "restarts">> & {
+    readonly path?: string;
+  };
 
 export interface Column {
   readonly heading: string;
@@ -34,44 +36,47 @@ export const NAME: Column = {
 export const COLUMNS: readonly Column[] = [
   {
     heading: "ALLOC",
-    rank: 3,
+    rank: 5,
     alignLeft: true,
     isForTasks: true,
     text: (task) => printable(task.allocationId?.slice(0, 8) ?? ""),
   },
   NAME,
-  { heading: "STATE", rank: 11, alignLeft: true, isForTasks: true, text: (task) => printable(task.state ?? "") },
+  { heading: "STATE", rank: 14, alignLeft: true, isForTasks: true, text: (task) => printable(task.state ?? "") },
   { heading: "CPU%", rank: 0, sortKey: "cpu", text: ({ rates }) => percent(rates.cpuPercent) },
-  { heading: "", rank: 8, isBar: true, text: ({ rates }) => bar((rates.cpuPercent ?? 0) / 100) },
+  { heading: "", rank: 11, isBar: true, text: ({ rates }) => bar((rates.cpuPercent ?? 0) / 100) },
   {
     heading: "THR%",
-    rank: 5,
+    rank: 8,
     sortKey: "throttle",
     text: ({ rates }) => percent(rates.throttledPercent),
     alarm: ({ rates }) => (rates.throttledPercent ? 0.8 : 0),
   },
   { heading: "MEM", rank: 0, sortKey: "memory", text: (task) => bytes(memoryOf(task)), alarm: memoryShare },
-  { heading: "LIMIT", rank: 1, text: (task) => bytes(task.memoryLimitBytes) },
-  { heading: "", rank: 4, isBar: true, text: (task) => bar(memoryShare(task)), alarm: memoryShare },
-  { heading: "PEAK", rank: 7, text: ({ stats }) => bytes(stats.memory?.peakBytes) },
-  { heading: "PIDS", rank: 6, sortKey: "pids", text: ({ stats }) => String(stats.pids?.current ?? UNKNOWN) },
+  { heading: "LIMIT", rank: 2, text: (task) => bytes(task.memoryLimitBytes) },
+  { heading: "", rank: 7, isBar: true, text: (task) => bar(memoryShare(task)), alarm: memoryShare },
+  { heading: "PEAK", rank: 10, text: ({ stats }) => bytes(stats.memory?.peakBytes) },
+  { heading: "PIDS", rank: 9, sortKey: "pids", text: ({ stats }) => String(stats.pids?.current ?? UNKNOWN) },
   {
     heading: "IO R/W",
-    rank: 9,
+    rank: 12,
     sortKey: "io",
     text: ({ rates }) => `${bytes(rates.readBytesPerSecond)}/${bytes(rates.writeBytesPerSecond)}`,
   },
   {
     heading: "PSI C/M/I",
-    rank: 10,
+    rank: 13,
     sortKey: "stall",
     text: (task) =>
       stallsOf(task)
         .map((stall) => stall?.toFixed(0) ?? UNKNOWN)
         .join("/"),
   },
-  { heading: "OOM", rank: 2, sortKey: "oom", text: (task) => String(task.oomKills), alarm: (task) => task.oomKills },
-  { heading: "RESTARTS", rank: 12, isForTasks: true, text: (task) => String(task.restarts) },
+  { heading: "OOM", rank: 3, sortKey: "oom", text: (task) => String(task.oomKills), alarm: (task) => task.oomKills },
+  { heading: "RESTARTS", rank: 1, isForTasks: true, text: (task) => String(task.restarts) },
+  // Scripts count the columns from the left, so new ones go last.
+  { heading: "GROUP", rank: 4, alignLeft: true, isForTasks: true, text: (task) => printable(task.group ?? "") },
+  { heading: "NAMESPACE", rank: 6, alignLeft: true, isForTasks: true, text: (task) => printable(task.namespace ?? "") },
 ];
 
 const WEIGHTS: Readonly<Record<SortKey, (task: Row) => number | undefined>> = {

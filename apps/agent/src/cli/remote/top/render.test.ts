@@ -8,6 +8,8 @@ const MIB = 2 ** 20;
 const task = (job, cpuPercent, usageBytes) => ({
   allocationId: "5f3a9c1e-0000",
   job,
+  namespace: "prod",
+  group: "front",
   task: "main",
   state: "running",
   restarts: 2,
@@ -23,9 +25,9 @@ test("the plain table has one word a column, and a dash for what is unknown", ()
     .trim()
     .split("\n");
   expect(rows.map((row) => row.split(/ +/).join(" "))).toEqual([
-    "ALLOC JOB/TASK STATE CPU% THR% MEM LIMIT PEAK PIDS IO_R/W PSI_C/M/I OOM RESTARTS",
-    "5f3a9c1e busy/main running 99.5 - 1.0M 100M 90M 3 -/- -/-/- 1 2",
-    "5f3a9c1e idle/main running 0.0 - 60M 100M 90M 3 -/- -/-/- 1 2",
+    "ALLOC JOB/TASK STATE CPU% THR% MEM LIMIT PEAK PIDS IO_R/W PSI_C/M/I OOM RESTARTS GROUP NAMESPACE",
+    "5f3a9c1e busy/main running 99.5 - 1.0M 100M 90M 3 -/- -/-/- 1 2 front prod",
+    "5f3a9c1e idle/main running 0.0 - 60M 100M 90M 3 -/- -/-/- 1 2 front prod",
   ]);
 });
 
@@ -35,9 +37,14 @@ test("a bar shows memory against its limit, and rows follow the chosen order", (
   expect(renderScreen(tasks, { ...view, sortKey: "memory", reversed: true })[2]).toContain("busy");
 });
 
-test("a narrow terminal keeps the name, CPU, memory and the sorted column", () => {
-  const [, headings] = renderScreen([task("web", 1, MIB)], { ...view, columns: 32, sortKey: "pids" });
-  expect(headings.split(/ +/)).toEqual(["JOB/TASK", "CPU%", "MEM", "LIMIT", "PIDS"]);
+test("a narrow terminal keeps the name, CPU, memory, restarts and the sorted column", () => {
+  const [, headings] = renderScreen([task("web", 1, MIB)], { ...view, columns: 36, sortKey: "pids" });
+  expect(headings.split(/ +/)).toEqual(["JOB/TASK", "CPU%", "MEM", "PIDS", "RESTARTS"]);
+});
+
+test("80 columns have room for restarts, the group and the namespace", () => {
+  const [, , row] = renderScreen([task("a-job-with-a-long-name", 1, MIB)], { ...view, columns: 80 });
+  expect(row).toMatch(/^5f3a9c1e a-job.*\/main .* 2 front prod/);
 });
 
 test("a long name loses the end of its job, not its task", () => {

@@ -100,7 +100,7 @@ function narrow(full: Layout, view: View): Layout {
     [...layout].reduce((rest, [column, cells]) => (column === NAME ? rest : rest - cells - 1), view.columns);
   const rankOf = (column: Column): number => (column.sortKey === view.sortKey ? 0 : column.rank);
   for (const column of COLUMNS.filter((one) => one !== NAME).sort((one, other) => rankOf(other) - rankOf(one))) {
-    if (left() >= Math.min(wanted, rankOf(column) > 2 ? NAME_CELLS.comfortable : NAME_CELLS.least)) break;
+    if (left() >= Math.min(wanted, rankOf(column) > 3 ? NAME_CELLS.comfortable : NAME_CELLS.least)) break;
     layout.delete(column);
   }
   return layout.set(NAME, Math.min(wanted, left()));

@@ -27,7 +27,9 @@ function readerOfTasks(job: string | undefined, options: TopOptions): () => Prom
   return async () => {
     const tasks = await unlessAbsent(api.get<TaskReport[]>("cgwarden/tasks"));
     if (!tasks) throw new CommandFailure("top needs the address of a cgwarden agent, and this is not one.");
-    return tasks.filter((task) => task.state !== "dead" && task.job.startsWith(job ?? ""));
+    return tasks
+      .filter((task) => task.state !== "dead" && task.job.startsWith(job ?? ""))
+      .filter((task) => [task.namespace, "*"].includes(options.namespace || "*"));
   };
 }
 
