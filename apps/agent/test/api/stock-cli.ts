@@ -110,8 +110,8 @@ export function testStockCli(options: { readonly cgroups: boolean }): void {
     await nomad("job stop -detach batch-job");
     await nomad("system gc");
     assert.deepEqual(await api("allocations"), []);
-    const unsupported = await run([nomadPath("1.11.3"), "var", "list"], { env: { NOMAD_ADDR: address } });
-    assert.match(unsupported.output, /cgwarden does not support GET \/v1\/vars/);
+    const unsupported = await run([nomadPath("1.11.3"), "quota", "list"], { env: { NOMAD_ADDR: address } });
+    assert.match(unsupported.output, /cgwarden does not support GET \/v1\/quotas/);
   });
 }
 

@@ -40,6 +40,21 @@ test("a service that fails shows its stderr while it is followed, and an endless
   expect(await run(text)).toMatchObject({ code: 1, stderr: expect.stringMatching(/\| \.\.\.x{2048}\n.*not healthy/) });
 });
 
+test("a failure that repeats itself is printed once", async () => {
+  const { run } = await rig();
+  const group = NO_RETRIES.replace("attempts = 0", 'attempts = 3\ndelay = "150ms"');
+  const { code, stderr } = await run(batch("again", "echo oops >&2; exit 1", group), "--wait");
+  expect([code, stderr.match(/The last stderr/g).length]).toEqual([1, 1]);
+});
+
+test("a job that is seen to fail is never said to have started", async () => {
+  const { run } = await rig();
+  for (const pause of [0, 0.002, 0.005, 0.01, 0.02, 0.1]) {
+    const { code, stdout } = await run(batch(`quick-${pause}`, `sleep ${pause}; exit 1`));
+    expect([code, /has started/.test(stdout)], stdout).toEqual(/Not Restarting/.test(stdout) ? [1, false] : [0, true]);
+  }
+});
+
 test("a failure is still reported when its logs cannot be read", async () => {
   const { run } = await rig();
   const text = jobFile("quiet", {

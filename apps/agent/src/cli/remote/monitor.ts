@@ -22,11 +22,13 @@ const PAUSE_MS = 100;
 export async function followRollout(api: ApiClient, job: JobAddress, evaluationId: string): Promise<void> {
   const first = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
   let outcome: string | undefined;
-  await follow(api, job, first.CreateTime, async (_, progress) => {
+  let hasDeployment = false;
+  const last = await follow(api, job, first.CreateTime, async (_, progress) => {
     const evaluation = await api.get<WireEvaluation>(`evaluation/${evaluationId}`, job.scope);
     if (evaluation.Status === "pending") return false;
     refuseUnplaced(job, evaluation);
-    if (evaluation.DeploymentID) {
+    hasDeployment = Boolean(evaluation.DeploymentID);
+    if (hasDeployment) {
       outcome = judgeDeployment(job, await api.get(`deployment/${evaluation.DeploymentID}`, job.scope), progress);
       return outcome !== undefined;
     }
@@ -37,6 +39,8 @@ export async function followRollout(api: ApiClient, job: JobAddress, evaluationI
     outcome = hasPlaced ? "has started" : await explainIdleness(api, job, allocations);
     return true;
   });
+  // A failure that came since the verdict has been shown, and must not be followed by good news.
+  if (!hasDeployment) refuseFailed(job, last, first.CreateTime);
   say(`Job "${job.id}" ${outcome}.`);
 }
 
@@ -102,12 +106,13 @@ export function placementFailures({ FailedTGAllocs }: Pick<WireEvaluation, "Fail
   });
 }
 
+/** Shows events and failures until `isDone`, and returns the allocations as it last showed them. */
 export async function follow(
   api: ApiClient,
   job: JobAddress,
   sinceNanoseconds: number,
   isDone: (allocations: readonly AllocationStub[], progress: (line: string) => void) => Promise<boolean>,
-): Promise<void> {
+): Promise<AllocationStub[]> {
   const shown = new Set<string>();
   const showFailures = failurePrinter(api, sinceNanoseconds);
   const showEvents = async (allocations: readonly AllocationStub[]): Promise<void> => {
@@ -123,6 +128,7 @@ export async function follow(
     lastProgress = line;
   };
   const path = `${job.path}/allocations`;
+  let last: AllocationStub[];
   try {
     for (let index = 0; ; ) {
       const reply = await api.watch<AllocationStub[]>(path, index, job.scope);
@@ -134,13 +140,15 @@ export async function follow(
     }
   } finally {
     // The events that explain the verdict may be newer than those shown.
-    await showEvents(await api.get(path, job.scope));
+    last = await api.get(path, job.scope);
+    await showEvents(last);
   }
+  return last;
 }
 
-/** Prints the stderr of each task's latest failure, unless it only repeats that of the one before. */
+/** Prints the stderr of each task's latest failure, unless all its lines were there the time before. */
 function failurePrinter(api: ApiClient, since: number): (allocations: readonly AllocationStub[]) => Promise<void> {
-  const shown = new Map<string, { time: number; lines: string }>();
+  const shown = new Map<string, { time: number; lines: readonly string[] }>();
   return async (allocations) => {
     for (const { allocation, task, cause } of allFailures(allocations)) {
       const time = cause.Time;
@@ -148,8 +156,8 @@ function failurePrinter(api: ApiClient, since: number): (allocations: readonly A
       const last = shown.get(key);
       if (time < since || (last && time <= last.time)) continue;
       const tail = await stderrTail(api, allocation, task);
-      const lines = tail.slice(tail.indexOf("\n"));
-      if (lines !== last?.lines) process.stderr.write(tail);
+      const lines = tail.split("\n").slice(1);
+      if (!lines.every((line) => last?.lines.includes(line))) process.stderr.write(tail);
       shown.set(key, { time, lines });
     }
   };
@@ -207,13 +215,18 @@ function judgeAllocations(
     (one) => one.DesiredStatus === "run" && !one.NextAllocation && (isLive(one) || one.ModifyTime >= since),
   );
   const count = (status: string): number => wanted.filter((one) => one.ClientStatus === status).length;
-  const failed = allocations.find((one) => one.ClientStatus === "failed" && one.CreateTime >= since);
-  if (failed) {
-    throw new CommandFailure(`Job "${printable(job.id)}" has failed. See: cgwarden alloc status ${shortId(failed.ID)}`);
-  }
+  refuseFailed(job, allocations, since);
   const counts = ["pending", "running", "complete"].filter(count).map((status) => `${count(status)} ${status}`);
   progress(`Allocations: ${counts.join(", ") || "none to start"}`);
   return count("pending") === 0 && !allocations.some((one) => one.DesiredStatus !== "run" && isLive(one));
+}
+
+function refuseFailed(job: JobAddress, allocations: readonly AllocationStub[], since: number): void {
+  const hasFailed = ({ ClientStatus, TaskStates }: AllocationStub): boolean =>
+    ClientStatus === "failed" || Object.values(TaskStates ?? {}).some(({ Failed }) => Failed);
+  const failed = allocations.find((one) => one.CreateTime >= since && hasFailed(one));
+  if (!failed) return;
+  throw new CommandFailure(`Job "${printable(job.id)}" has failed. See: cgwarden alloc status ${shortId(failed.ID)}`);
 }
 
 function clock(nanoseconds: number): string {
