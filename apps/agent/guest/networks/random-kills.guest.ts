@@ -8,19 +8,12 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startDocker, useCniPlugins, waitFor } from "@cgwarden/vm/guest";
 import { ContainerAgent, IMAGE } from "../containers/support.ts";
+import { seeded } from "../service/kills.ts";
 import { assertNoNetworkLeft, networkJob, PATIENT, storyOf, taskOf } from "./support.ts";
 
 const STARTS = 100;
 const AT_ONCE = 2;
 const SETTINGS = { client: 'network_interface = "lo"\ngc_max_allocs = 10000\ncni_timeout = "5m"' };
-
-function seeded(seed) {
-  let state = seed * 7919;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
 
 /** Containers and mapped ports are dear under emulation, so only some have them. */
 function jobOf(name, number) {

@@ -51,7 +51,7 @@ export function shellJob(ID: string, script: string, options: JobOptions = {}): 
 /** A script that `pidsOf(name)` finds. */
 export const idle = (name: string): string => `exec -a task-${name} /bin/sleep 100000`;
 
-function findProcesses(matches: (argv: string[]) => boolean): number[] {
+export function findProcesses(matches: (argv: string[]) => boolean): number[] {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .filter((pid) => {

@@ -19,18 +19,11 @@ import {
   shellJob,
   taskCgroups,
 } from "./agent-support.ts";
+import { killOne, seeded } from "./kills.ts";
 
 const ROUNDS = 4;
 const KILLS_PER_ROUND = 26;
 const SETTINGS = { client: "gc_max_allocs = 10000" };
-
-function seeded(seed: number): () => number {
-  let state = seed * 7919;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
 
 /** Submits short batch jobs, and starts and stops services, for as long as `active` holds. */
 function startLoad(agent: Agent, ledger: string, random: () => number) {
@@ -78,11 +71,8 @@ async function killAtRandom(agent: Agent, random: () => number): Promise<Record<
     if (random() < 0.75) await agent.process?.waitForOutput(/agent ready/, 120_000);
     await sleep(random() * 2000);
     assert.equal(agent.process?.child.exitCode, null, agent.process?.output());
-    const target = (["agent", "both", "keeper", "keeper"] as const)[Math.floor(random() * 4)] ?? "agent";
-    const [, hitKeeper] = await Promise.all([target !== "keeper" && agent.kill(), target !== "agent" && killKeeper()]);
-    if (target !== "keeper") agent.launch(SETTINGS);
-    if (hitKeeper) kills[target]++;
-    else if (target !== "keeper") kills.agent++;
+    const hit = await killOne(agent, random, SETTINGS);
+    if (hit) kills[hit]++;
   }
   await agent.process?.waitForOutput(/agent ready/, 120_000);
   return kills;

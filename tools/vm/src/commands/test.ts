@@ -64,10 +64,17 @@ await command(async () => {
   const engineShares = unpackEngines(files.some((file) => file.header.engines));
   const java = unpackJava(files.some((file) => file.header.java));
   const prometheus = sharePrometheus(files.some((file) => file.header.prometheus));
+  const { CGWARDEN_CHURN_MINUTES = "" } = process.env;
   const context: RunContext = {
     tally,
     shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares, ...prometheus.shares],
-    env: { ...supportEnv(out.path, nomadShares), ...enginesEnv(engineShares), ...java.env, ...prometheus.env },
+    env: {
+      ...supportEnv(out.path, nomadShares),
+      ...enginesEnv(engineShares),
+      ...java.env,
+      ...prometheus.env,
+      CGWARDEN_CHURN_MINUTES,
+    },
     nodeArgs: (file) => [
       ...["--enable-source-maps", `--test-reporter=${reporter}`],
       ...(values.name === undefined ? [] : [`--test-name-pattern=${values.name}`]),
