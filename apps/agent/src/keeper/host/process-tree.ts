@@ -1,15 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Stats } from "@cgwarden/core";
-import { trySyscall } from "@cgwarden/linux";
-import {
-  allPids,
-  childrenOf,
-  type ProcessIdentity,
-  readProcessFile,
-  readStatus,
-  signalIfPresent,
-  writersTo,
-} from "./processes.ts";
+import { findInSessions, findWriters, isUnused } from "./census.ts";
+import { childrenOf, type ProcessIdentity, readProcessFile, readStatus, signalIfPresent } from "./processes.ts";
 
 const KILL_DEADLINE_MS = 30_000;
 const LONGEST_PAUSE_MS = 100;
@@ -23,8 +15,8 @@ const MICROS_PER_TICK = 10_000;
 export async function killTree(leader: ProcessIdentity, openPipes: () => string[]): Promise<void> {
   const deadline = performance.now() + KILL_DEADLINE_MS;
   for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-    const session = sessionOf(leader);
-    const pids = withDescendants(session.length > 0 ? session : writersTo(openPipes()));
+    const session = await sessionOf(leader);
+    const pids = withDescendants(session.length > 0 ? session : await findWriters(openPipes()));
     if (pids.length === 0) return;
     if (performance.now() > deadline) throw new Error(`processes ${pids.join(", ")} are still there after SIGKILL`);
     // One signal to the group is atomic against forks.
@@ -34,11 +26,13 @@ export async function killTree(leader: ProcessIdentity, openPipes: () => string[
   }
 }
 
-function sessionOf(leader: ProcessIdentity): number[] {
-  if (leader.startTicks < 0) return [];
+async function sessionOf(leader: ProcessIdentity): Promise<number[]> {
+  if (leader.startTicks < 0 || isUnused(leader.pid)) return [];
+  const members = await findInSessions([leader.pid]);
   // The kernel reuses a pid only once the session of that number is empty.
   if ((readStatus(leader.pid)?.startTicks ?? leader.startTicks) !== leader.startTicks) return [];
-  return allPids().filter((pid) => trySyscall("getsid", pid) === leader.pid && readStatus(pid)?.isZombie === false);
+  // One that has gone since may have forked first, so it calls for another round.
+  return members.filter((pid) => !readStatus(pid)?.isZombie);
 }
 
 function withDescendants(roots: readonly number[]): number[] {

@@ -61,12 +61,14 @@ export function childrenOf(pid: number): number[] {
   return threads.flatMap((thread) => readProcessFile(pid, `task/${thread}/children`).match(/\d+/g) ?? []).map(Number);
 }
 
-/** The processes whose standard output or error is one of `pipes`, named as `/proc/<pid>/fd` names them. */
+/** Its standard output and error, as `/proc/<pid>/fd` names them. */
+export function outputsOf(pid: number): string[] {
+  return [1, 2].flatMap((descriptor) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`)) ?? []);
+}
+
+/** The processes that have one of `pipes` among their `outputsOf`. */
 export function writersTo(pipes: readonly string[]): number[] {
-  if (pipes.length === 0) return [];
-  const writes = (pid: number, descriptor: number): boolean =>
-    pipes.includes(unlessGone(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`)) ?? "");
-  return allPids().filter((pid) => writes(pid, 1) || writes(pid, 2));
+  return allPids().filter((pid) => outputsOf(pid).some((output) => pipes.includes(output)));
 }
 
 export function signalIfPresent(pid: number, signal: NodeJS.Signals): void {
