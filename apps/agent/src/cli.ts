@@ -11,6 +11,7 @@ if (words.length === 1 && /^(--?version|-v|version)$/.test(words[0] ?? "")) {
   process.on("SIGUSR1", () => {});
   // Tasks of other users must reach the folders, logs and cgroups that we make. What is private names its own mode.
   process.umask(0o022);
+  if (words[0] === "agent") (await import("./util/memory/stay-small.ts")).staySmall();
   const { main } = await import("./cli/main.ts");
   await main(words);
 }

@@ -1,14 +1,12 @@
 import { sendDatagram } from "@cgwarden/linux";
 import { tasksOpenFiles } from "../keeper/host/open-files.ts";
 import { createLog, type Log } from "../util/log.ts";
-import { keepHeapsSmall } from "../util/memory/hand-back.ts";
 import { type Daemon, startAgent } from "./agent.ts";
 import { reload } from "./reload.ts";
 import { type AgentFlags, readSettings } from "./settings.ts";
 
 /** Runs the agent as this process, until a signal ends it. */
 export async function serve(flags: AgentFlags): Promise<void> {
-  keepHeapsSmall();
   const { config, warnings } = readSettings(flags);
   const log = createLog(config, writeLine);
   // Before systemd's variables go, and while the parent is still there.
