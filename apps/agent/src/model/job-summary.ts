@@ -11,21 +11,43 @@ interface Uncounted {
 }
 
 const COLUMNS = { pending: "Starting", running: "Running", complete: "Complete", failed: "Failed" } as const;
+const NONE = { Starting: 0, Running: 0, Complete: 0, Failed: 0 } as const;
+
+/** Counts of one job's allocations, which can be kept current without looking at them all. */
+export class Tally {
+  /** Tells the job from a purged one of its name. */
+  readonly createIndex: number;
+  readonly #groups = new Map<string, Record<keyof typeof NONE, number>>();
+  #modifyIndex = 0;
+
+  constructor({ CreateIndex }: Job, allocations: Iterable<PlacedAllocation>) {
+    this.createIndex = CreateIndex;
+    for (const allocation of allocations) this.add(allocation, 1);
+  }
+
+  add(allocation: PlacedAllocation | undefined, sign: 1 | -1): void {
+    if (allocation?.Job.CreateIndex !== this.createIndex) return;
+    const counts = this.#groups.get(allocation.TaskGroup) ?? { ...NONE };
+    counts[COLUMNS[allocation.state.ClientStatus]] += sign;
+    this.#groups.set(allocation.TaskGroup, counts);
+    this.#modifyIndex = Math.max(this.#modifyIndex, allocation.ModifyIndex);
+  }
+
+  summary(job: Job, head: Uncounted): JobSummary {
+    const queued = new Map(Object.entries(head.queued));
+    const forgotten = new Map(head.forgotten.map((counts) => [counts.group, counts]));
+    const groups = job.TaskGroups.map(({ Name }): [string, GroupSummary] => {
+      const counts = { Queued: queued.get(Name) ?? 0, ...(this.#groups.get(Name) ?? NONE), Lost: 0, Unknown: 0 };
+      counts.Complete += forgotten.get(Name)?.Complete ?? 0;
+      counts.Failed += forgotten.get(Name)?.Failed ?? 0;
+      return [Name, counts];
+    });
+    const { Namespace, ID: JobID, CreateIndex } = job;
+    const ModifyIndex = Math.max(head.ModifyIndex, this.#modifyIndex);
+    return { Namespace, JobID, Summary: Object.fromEntries(groups), CreateIndex, ModifyIndex };
+  }
+}
 
 export function countAllocations(job: Job, allocations: Iterable<PlacedAllocation>, head: Uncounted): JobSummary {
-  const groups = new Map<string, Record<keyof GroupSummary, number>>();
-  const queued = new Map(Object.entries(head.queued));
-  for (const { Name } of job.TaskGroups) {
-    const { Complete = 0, Failed = 0 } = head.forgotten.find(({ group }) => group === Name) ?? {};
-    groups.set(Name, { Queued: queued.get(Name) ?? 0, Starting: 0, Running: 0, Complete, Failed, Lost: 0, Unknown: 0 });
-  }
-  let { ModifyIndex } = head;
-  for (const allocation of allocations) {
-    const counts = groups.get(allocation.TaskGroup);
-    if (!counts || allocation.Job.CreateIndex !== job.CreateIndex) continue;
-    counts[COLUMNS[allocation.state.ClientStatus]]++;
-    ModifyIndex = Math.max(ModifyIndex, allocation.ModifyIndex);
-  }
-  const { Namespace, ID: JobID } = job;
-  return { Namespace, JobID, Summary: Object.fromEntries(groups), CreateIndex: job.CreateIndex, ModifyIndex };
+  return new Tally(job, allocations).summary(job, head);
 }

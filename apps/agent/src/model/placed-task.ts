@@ -1,4 +1,4 @@
-import type { Task, TaskGroup } from "@cgwarden/jobspec";
+import type { Job, Task, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocatedTaskResources, Allocation } from "./allocation.ts";
 
 /** One task of an allocation, with the parts of the job that concern it. */
@@ -9,8 +9,17 @@ export interface PlacedTask {
   readonly resources: AllocatedTaskResources;
 }
 
+const GROUPS_WORTH_AN_INDEX = 16;
+const groupIndexes = new WeakMap<Job["TaskGroups"], Map<string, TaskGroup>>();
+
+export function findGroup({ TaskGroups: groups }: Job, name: string): TaskGroup | undefined {
+  if (groups.length < GROUPS_WORTH_AN_INDEX) return groups.find(({ Name }) => Name === name);
+  if (!groupIndexes.has(groups)) groupIndexes.set(groups, new Map(groups.map((group) => [group.Name, group])));
+  return groupIndexes.get(groups)?.get(name);
+}
+
 export function groupOf(allocation: Allocation): TaskGroup {
-  const group = allocation.Job.TaskGroups.find(({ Name }) => Name === allocation.TaskGroup);
+  const group = findGroup(allocation.Job, allocation.TaskGroup);
   if (!group)
     throw new Error(`allocation ${allocation.ID} names the group ${allocation.TaskGroup}, which its job lacks`);
   return group;

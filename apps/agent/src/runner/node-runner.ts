@@ -15,6 +15,7 @@ import { Succession } from "./succession.ts";
 import { inheritedEnvironment } from "./task/task-environment.ts";
 
 const STARTS_AT_ONCE = 4;
+const RECOVERIES_AT_ONCE = 16;
 const BEGINS_PER_TURN = 50;
 const DRIFT_CHECKS_PER_TURN = 20;
 
@@ -65,9 +66,7 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
       const restored = allocations.map((allocation) =>
         add(allocation, options.store.load(allocation.ID) as AllocationRecord | undefined),
       );
-      const runIds: string[] = [];
-      for (const runner of restored) runIds.push(...(await runner.recover(mayRelaunch)));
-      await features.retain(new Set(runIds));
+      await features.retain(new Set(await recoverAll(restored, mayRelaunch)));
       const isWanted = (runner: AllocationRunner): boolean => runner.allocation.DesiredStatus === "run";
       for (const runner of [...restored.filter((old) => !isWanted(old)), ...restored.filter(isWanted)]) begin(runner);
     },
@@ -122,4 +121,17 @@ export function createNodeRunner(options: RunnerOptions): NodeRunner {
       await features.close();
     },
   };
+}
+
+/** Several at once, as each waits for the keeper or an engine. A failure is thrown once none is under way. */
+async function recoverAll(runners: readonly AllocationRunner[], mayRelaunch?: Promise<void>): Promise<string[]> {
+  const waiting = runners.toReversed();
+  const runIds: string[] = [];
+  async function work(): Promise<void> {
+    for (let next = waiting.pop(); next; next = waiting.pop()) runIds.push(...(await next.recover(mayRelaunch)));
+  }
+  const workers = Array.from({ length: RECOVERIES_AT_ONCE }, () => work().finally(() => waiting.splice(0)));
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
+  return runIds;
 }

@@ -1,4 +1,4 @@
-import { readSync, writeSync } from "node:fs";
+import { readSync, writeSync, writevSync } from "node:fs";
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { MIB } from "../model/units.ts";
@@ -79,7 +79,8 @@ export class LogFile {
     // The zero keeps what a failed write left from being read as the next line.
     const [stop, start] = [ZEROS.subarray(0, 1), this.#end];
     try {
-      await this.#write([...lines, stop], start);
+      // This only fills pages of the cache, which takes less time than handing the work to a thread.
+      await this.#write([...lines, stop], start, writevSync(this.#handle.fd, [...lines, stop], start));
       await this.#handle.datasync();
       this.#seal(start + bytes);
     } catch (error) {
@@ -129,9 +130,9 @@ export class LogFile {
   }
 
   /** A write that runs out of room is cut short with no error. The next one gives the reason. */
-  async #write(buffers: readonly Buffer[], at: number): Promise<void> {
+  async #write(buffers: readonly Buffer[], at: number, writtenAlready?: number): Promise<void> {
     if (buffers.length === 0) return;
-    const { bytesWritten } = await this.#handle.writev(buffers as Buffer[], at);
+    const bytesWritten = writtenAlready ?? (await this.#handle.writev(buffers as Buffer[], at)).bytesWritten;
     if (bytesWritten < buffers.reduce((sum, { length }) => sum + length, 0))
       await this.#write([Buffer.concat(buffers).subarray(bytesWritten)], at + bytesWritten);
   }

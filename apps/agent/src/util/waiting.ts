@@ -1,4 +1,20 @@
-import { type Clock, sleep } from "@cgwarden/core";
+import type { Clock, Release } from "@cgwarden/core";
+
+const abortListeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** A signal looks through all its listeners to add or remove one, and thousands of tasks may wait on the same. */
+function onAbort(signal: AbortSignal, listener: () => void): Release {
+  const listeners = abortListeners.get(signal) ?? new Set();
+  if (listeners.size === 0) signal.addEventListener("abort", tellListeners);
+  abortListeners.set(signal, listeners.add(listener));
+  return () => {
+    if (listeners.delete(listener) && listeners.size === 0) signal.removeEventListener("abort", tellListeners);
+  };
+}
+
+function tellListeners(this: AbortSignal): void {
+  for (const listener of abortListeners.get(this) ?? []) listener();
+}
 
 /** Resolves once `work` settles, `limitMs` has passed or `signal` aborts. It leaves no timer behind. */
 export async function waitUpTo(
@@ -7,13 +23,17 @@ export async function waitUpTo(
   work: Promise<unknown>,
   signal?: AbortSignal,
 ): Promise<void> {
-  const over = new AbortController();
-  const end = (): void => over.abort();
   if (signal?.aborted) return;
-  signal?.addEventListener("abort", end);
-  work.then(end, end);
-  await sleep(clock, limitMs, over.signal);
-  signal?.removeEventListener("abort", end);
+  await new Promise<void>((resolve) => {
+    const end = (): void => {
+      cancelTimer();
+      stopListening?.();
+      resolve();
+    };
+    const cancelTimer = clock.after(limitMs, end);
+    const stopListening = signal && onAbort(signal, end);
+    work.then(end, end);
+  });
 }
 
 /** Runs at most `width` steps at once, in the order of asking. */
@@ -57,7 +77,6 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal?.reason);
     if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    work.then(resolve, reject).finally(signal && onAbort(signal, abort));
   });
 }

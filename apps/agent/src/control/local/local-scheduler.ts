@@ -50,6 +50,7 @@ import type { CoreSource } from "./foreign-cores.ts";
 import { hasEnded } from "./plan/plan.ts";
 import { Reactor } from "./reactor.ts";
 import { serviceRefusals } from "./refusals.ts";
+import { Summaries } from "./state/summaries.ts";
 import { changesDemand, type Edit } from "./state/tables.ts";
 import { Transactions } from "./state/transactions.ts";
 import { createView } from "./state/view.ts";
@@ -69,6 +70,7 @@ export class LocalScheduler implements Scheduler {
   readonly batch: BatchScheduler;
   readonly #parts: Parts;
   readonly #indexes: Indexes<Topic>;
+  readonly #summaries: Summaries;
   readonly #transactions: Transactions;
   readonly #reactor: Reactor;
   readonly #collector: Collector;
@@ -80,7 +82,8 @@ export class LocalScheduler implements Scheduler {
     const { world, store } = parts;
     this.#parts = parts;
     this.#indexes = new Indexes(world.tables.index);
-    this.state = createView(world.tables, this.#indexes);
+    this.#summaries = new Summaries(world.tables);
+    this.state = createView(world.tables, this.#indexes, this.#summaries);
     const transactions = new Transactions(world.tables, store, (edits) => this.#committed(edits));
     this.#transactions = transactions;
     this.#reactor = new Reactor({ ...parts, transactions });
@@ -262,6 +265,7 @@ export class LocalScheduler implements Scheduler {
   #committed(edits: readonly Edit[]): void {
     const { world, runner } = this.#parts;
     const { tables } = world;
+    this.#summaries.follow(edits);
     for (const id of new Set(edits.filter(concernsRunner).map(({ key }) => key))) {
       const allocation = tables.all.allocations.get(id);
       if (allocation && !hasEnded(allocation)) this.#guarded(() => runner.apply(allocation));

@@ -14,6 +14,8 @@ import type { Transactions } from "./state/transactions.ts";
 const RETRY_MS = 1000;
 /** The tree does not announce that a stranger has let go of a core. */
 const FOREIGN_POLL_MS = 2000;
+/** A plan looks at all of its job. Resting in proportion gathers more reports for the next, so each costs the same. */
+const REST_MS = { perAllocation: 0.02, perGroup: 0.1, least: 10 };
 
 interface Parts {
   readonly world: World;
@@ -118,7 +120,8 @@ export class Reactor {
     const [reports, due] = [this.#reports, this.#due];
     [this.#reports, this.#due, this.#pending] = [new Map(), new Map(), false];
     try {
-      await transactions.run(() => react(world, reports, due));
+      const restMs = await transactions.run(() => restAfter(world, react(world, reports, due)));
+      if (restMs >= REST_MS.least) this.#pauseFor(restMs);
       // A timer that fired early, or changed nothing, is set again.
       for (const head of [...due.values()].map((job) => tables.head(job)))
         if (head && !world.draining) this.watch(head);
@@ -126,25 +129,44 @@ export class Reactor {
       onError(error);
       this.#reports = new Map([...reports, ...this.#reports]);
       this.#due = new Map([...due, ...this.#due]);
-      if (this.#closed) return;
-      this.#pause = world.clock.after(RETRY_MS, () => {
-        this.#pause = undefined;
-        this.#kick();
-      });
+      if (!this.#closed) this.#pending = true;
+      this.#pauseFor(RETRY_MS);
     }
+  }
+
+  #pauseFor(delayMs: number): void {
+    if (this.#closed) return;
+    this.#pause = this.#parts.world.clock.after(delayMs, () => {
+      this.#pause = undefined;
+      if (this.#pending) this.#kick();
+    });
   }
 }
 
-function react(world: World, reports: ReadonlyMap<string, AllocationState>, due: ReadonlyMap<string, JobRef>): void {
+function restAfter({ tables }: World, planned: readonly JobRef[]): number {
+  return planned.reduce((longestMs, job) => {
+    const head = tables.head(job);
+    const groups = head ? tables.version(head).job.TaskGroups.length : 0;
+    return Math.max(longestMs, tables.of(job).allocations.size * REST_MS.perAllocation + groups * REST_MS.perGroup);
+  }, 0);
+}
+
+/** Returns the jobs that it planned for. */
+function react(
+  world: World,
+  reports: ReadonlyMap<string, AllocationState>,
+  due: ReadonlyMap<string, JobRef>,
+): JobRef[] {
   const jobs = new Map(due);
   for (const [id, state] of reports) {
     const allocation = recordState(world, id, state);
     if (allocation) jobs.set(jobKey(allocation), allocation);
   }
   if (!world.draining) advanceDrain(world);
-  if (jobs.size === 0) return;
-  for (const job of evaluateWaiting(world)) jobs.delete(jobKey(job));
+  if (jobs.size === 0) return [];
+  const waited = evaluateWaiting(world);
+  for (const job of waited) jobs.delete(jobKey(job));
   for (const job of jobs.values()) evaluateJob(world, job);
   // A rollout's next step may have lowered a limit.
-  evaluateWaiting(world);
+  return [...waited, ...jobs.values(), ...evaluateWaiting(world)];
 }

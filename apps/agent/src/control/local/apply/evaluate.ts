@@ -97,7 +97,8 @@ function applyPlan(world: World, Job: Job, plan: Plan, EvalID: string, deploymen
   }
   for (const { allocation, resources } of plan.updates) {
     const DeploymentID = joins(allocation.TaskGroup);
-    amend(world, "allocations", allocation, { Job, AllocatedResources: resources, EvalID, DeploymentID });
+    // `EvalID` comes first, as it differs and so spares comparing two jobs for each allocation.
+    amend(world, "allocations", allocation, { EvalID, Job, AllocatedResources: resources, DeploymentID });
   }
   for (const { job, isCanary, group, name, resources, previous, reschedules } of plan.placements) {
     const { ID } = world.tables.put("allocations", {

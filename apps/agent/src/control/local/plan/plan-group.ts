@@ -25,7 +25,8 @@ export interface Slots {
   readonly job: Job;
   readonly group: TaskGroup;
   readonly count: number;
-  readonly mismatch: Mismatch | undefined;
+  /** Most plans leave most groups as they are, and never ask. */
+  mismatch(): Mismatch | undefined;
   readonly holders: Map<number, PlacedAllocation>;
   readonly predecessors: Map<number, PlacedAllocation>;
 }
@@ -43,11 +44,11 @@ export class GroupPlanner {
   readonly #input: PlanInput;
   readonly #slots: Slots;
   readonly #shared: Shared;
-  readonly #demand: Demand;
   readonly #changes = { ...NO_CHANGES };
   readonly #kinds = new Map<Job, ChangeKind>();
   /** How many more allocations may be disturbed before others prove healthy. */
   #budget: number;
+  #knownDemand: Demand | undefined;
   #queued = 0;
   #refused = 0;
   #cause: Mismatch | Shortage | undefined;
@@ -58,7 +59,6 @@ export class GroupPlanner {
     this.#input = input;
     this.#slots = slots;
     this.#shared = shared;
-    this.#demand = groupDemand(slots.group, input.node.resources);
     this.#budget = updateBudget(input, slots);
   }
 
@@ -78,6 +78,11 @@ export class GroupPlanner {
     const cause = this.#cause ?? this.#missingVolume;
     const failure = cause && describeFailure(cause, this.#refused, job, this.#input.node);
     return { changes: this.#changes, queued: this.#queued, failure };
+  }
+
+  get #demand(): Demand {
+    this.#knownDemand ??= groupDemand(this.#slots.group, this.#input.node.resources);
+    return this.#knownDemand;
   }
 
   /** A higher count waits for a promotion, or for a pause to end. What was lost does not. */
@@ -193,7 +198,7 @@ export class GroupPlanner {
   /** `own` is 1 where the allocation in question is among those counted. */
   #mismatch(own: number): Mismatch | undefined {
     return (
-      this.#slots.mismatch ??
+      this.#slots.mismatch() ??
       findCrowding(this.#slots.job.Constraints, this.#shared.census.live - own) ??
       findCrowding(this.#slots.group.Constraints, this.#shared.groupCensus.live - own)
     );

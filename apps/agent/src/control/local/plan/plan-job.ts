@@ -1,8 +1,8 @@
 import type { Job, TaskGroup } from "@cgwarden/jobspec";
-import { keepsData } from "../../../model/placed-task.ts";
+import { findGroup, keepsData } from "../../../model/placed-task.ts";
 import { awaitsPromotion, isActive, type PlacedAllocation } from "../../../model/scheduler-records.ts";
 import { allocationDemand } from "./demand.ts";
-import { findMismatch, isLasting } from "./feasibility.ts";
+import { findMismatch, isLasting, type Mismatch } from "./feasibility.ts";
 import { FreeResources } from "./free-resources.ts";
 import {
   type GroupPlan,
@@ -53,7 +53,7 @@ export function planJob(input: PlanInput): Plan {
     const index = slotIndex(allocation);
     if (allocation.DesiredStatus !== "run") {
       if (awaitsSuccessor(allocation)) slots?.predecessors.set(index, allocation);
-    } else if (slots && index < slots.count && !(isLasting(slots.mismatch) && isSystem(job))) {
+    } else if (slots && index < slots.count && !(isSystem(job) && isLasting(slots.mismatch()))) {
       // A canary that has just been promoted takes the slot of its name.
       const rival = slots.holders.get(index);
       const loses = rival && rival.Job.JobModifyIndex > allocation.Job.JobModifyIndex;
@@ -80,14 +80,18 @@ export function planJob(input: PlanInput): Plan {
 function slotsOf(input: PlanInput, group: TaskGroup): GroupSlots {
   const { job, deployment, node, resolve } = input;
   const empty = (role: Slots["role"], job: Job, group: TaskGroup, count: number): Slots => {
-    const mismatch = count > 0 ? findMismatch(job, group, node, resolve) : undefined;
+    let judged: [Mismatch | undefined] | undefined;
+    const mismatch = (): Mismatch | undefined => {
+      judged ??= [findMismatch(job, group, node, resolve)];
+      return judged[0];
+    };
     return { role, job, group, count, mismatch, holders: new Map(), predecessors: new Map() };
   };
   const count = wantedCount(job, group);
   const rollout = deployment?.TaskGroups[group.Name];
   if (!deployment || !rollout || !awaitsPromotion(rollout)) return { regular: empty("current", job, group, count) };
   const prior = input.jobAt(rollout.priorVersion ?? 0);
-  const priorGroup = prior?.TaskGroups.find(({ Name }) => Name === group.Name);
+  const priorGroup = prior && findGroup(prior, group.Name);
   if (!prior || !priorGroup) throw new Error(`The job "${job.ID}" has lost the version from before its canaries`);
   return {
     regular: empty("prior", prior, priorGroup, count),

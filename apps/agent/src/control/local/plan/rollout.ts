@@ -48,11 +48,13 @@ export interface Verdict extends Pick<Deployment, "Status" | "StatusDescription"
 /** Where an active deployment stands. A paused one only has its counts kept. */
 export function judgeRollout(input: RolloutInput): Verdict {
   const { deployment } = input;
-  const members = input.allocations.filter(({ DeploymentID }) => DeploymentID === deployment.ID);
-  const groups = Object.entries(deployment.TaskGroups).map(([name, before]) => {
-    const own = members.filter(({ TaskGroup }) => TaskGroup === name);
-    return { name, ...judgeGroup(input, before, own) };
-  });
+  const members = new Map(Object.keys(deployment.TaskGroups).map((name) => [name, [] as PlacedAllocation[]]));
+  for (const allocation of input.allocations)
+    if (allocation.DeploymentID === deployment.ID) members.get(allocation.TaskGroup)?.push(allocation);
+  const groups = Object.entries(deployment.TaskGroups).map(([name, before]) => ({
+    name,
+    ...judgeGroup(input, before, members.get(name) ?? []),
+  }));
   const TaskGroups = Object.fromEntries(groups.map(({ name, state }) => [name, state]));
   const failed = groups.find(({ failure }) => failure);
   const ended = { TaskGroups, revert: false, promotes: [], deadlineMs: Infinity };

@@ -1,9 +1,9 @@
 import type { Job } from "@cgwarden/jobspec";
-import { countAllocations } from "../../../model/job-summary.ts";
-import type { JobRef, JobSummary, JobVersion } from "../../../model/scheduler-records.ts";
+import type { JobRef, JobVersion } from "../../../model/scheduler-records.ts";
 import { newestFirst } from "../../../model/scheduler-records.ts";
 import type { SchedulerState, Topic } from "../../../ports/scheduler.ts";
 import type { Indexes } from "../../../util/indexes.ts";
+import type { Summaries } from "./summaries.ts";
 import type { JobHead, RowMaps, Tables } from "./tables.ts";
 
 /** The head of a job that is registered, stopped or not. */
@@ -23,12 +23,7 @@ export function versionsOf(tables: Tables, head: JobHead): JobVersion[] {
   return versions.sort((a, b) => b.job.Version - a.job.Version);
 }
 
-function summarise(tables: Tables, head: JobHead): JobSummary {
-  const summary = countAllocations(tables.version(head).job, tables.of(head).allocations.values(), head);
-  return { ...summary, Children: tables.families.count(head) };
-}
-
-export function createView(tables: Tables, indexes: Indexes<Topic>): SchedulerState {
+export function createView(tables: Tables, indexes: Indexes<Topic>, summaries: Summaries): SchedulerState {
   const scope = (job?: JobRef): RowMaps => (job ? tables.of(job) : tables.all);
   function read<Result>(job: JobRef, from: (tables: Tables, head: JobHead) => Result): Result | undefined {
     const head = registeredHead(tables, job);
@@ -41,7 +36,7 @@ export function createView(tables: Tables, indexes: Indexes<Topic>): SchedulerSt
       newestFirst([...tables.all.jobs.values()].flatMap((head) => (head.purged ? [] : currentJob(tables, head)))),
     job: (job) => read(job, currentJob),
     versions: (job) => read(job, versionsOf) ?? [],
-    summary: (job) => read(job, summarise),
+    summary: (job) => read(job, (_tables, head) => summaries.of(head)),
     scalingEvents: (job) => registeredHead(tables, job)?.scaling ?? [],
     allocations: (job) => newestFirst(scope(job).allocations.values()),
     evaluations: (job) => newestFirst(scope(job).evaluations.values()),

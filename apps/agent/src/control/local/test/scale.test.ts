@@ -1,0 +1,53 @@
+import { expect, test, vi } from "vitest";
+import { countAllocations, Tally } from "../../../model/job-summary.ts";
+import { findMismatch } from "../plan/feasibility.ts";
+import { planJob } from "../plan/plan-job.ts";
+import { harness, job, ref, testNode } from "./harness.ts";
+
+vi.mock("../plan/plan-job.ts", { spy: true });
+vi.mock("../plan/feasibility.ts", { spy: true });
+
+const roomy = () => harness({ node: testNode({ cpuMHz: 1e9, memoryMB: 1e9 }) });
+
+test.each([1000, 4000])("a stream of %i verdicts takes a fixed number of plans, and none is lost", async (count) => {
+  const h = await roomy();
+  await h.scheduler.register(job({ count }));
+  planJob.mockClear();
+  const allocations = h.running();
+  while (allocations.length > 0) {
+    await h.judge(allocations.splice(0, 5));
+    await h.clock.advance(1);
+  }
+  await h.clock.advance(1000);
+  expect(planJob.mock.calls.length).toBeLessThan(15);
+  expect(h.scheduler.state.deployments(ref())[0].Status).toBe("successful");
+});
+
+test("a plan judges the node only for the groups that it places", async () => {
+  const h = await roomy();
+  const one = job();
+  const TaskGroups = Array.from({ length: 50 }, (_, index) => ({ ...one.TaskGroups[0], Name: `g${index}` }));
+  await h.scheduler.register({ ...one, TaskGroups });
+  findMismatch.mockClear();
+  await h.scheduler.stopAllocation(h.running()[0].ID);
+  expect(findMismatch).toHaveBeenCalledTimes(1);
+});
+
+test("a summary follows each change without counting again, through a purge too", async () => {
+  const h = await roomy();
+  const { state } = h.scheduler;
+  const expectSameAsCounted = () => {
+    const counted = countAllocations(state.job(ref()), state.allocations(ref()), { queued: {}, forgotten: [] });
+    expect(state.summary(ref()).Summary).toEqual(counted.Summary);
+  };
+  await h.scheduler.register(job({ count: 100, type: "batch" }));
+  expectSameAsCounted();
+  const add = vi.spyOn(Tally.prototype, "add");
+  await h.end(h.running().slice(0, 1));
+  expect([state.summary(ref()).Summary.g.Complete, add.mock.calls.length]).toEqual([1, 2]);
+  await h.scheduler.deregister(ref(), { purge: true });
+  await h.scheduler.register(job({ count: 3, type: "batch" }));
+  await h.end(h.stopping());
+  expectSameAsCounted();
+  expect(state.summary(ref()).Summary.g).toMatchObject({ Starting: 3, Complete: 0 });
+});
