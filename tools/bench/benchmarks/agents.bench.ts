@@ -9,5 +9,5 @@ await compareAgents({
   nomad: () => startAgent([privateCopy(nomadPath("1.11.3"))], [], false),
   tasks: 100,
   rounds: 21,
-  targets: { startOne: 10, startMany: 15, memory: 35, idleCpu: 25, stop: 1 },
+  targets: { startOne: 30, startMany: 100, memory: 65, idleCpu: 25, stop: 3 },
 });

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cli } from "@cgwarden/vm/host";
 import { type Agent, privateCopy, startAgent } from "../src/agents/agent.ts";
 import { pssMegabytes } from "../src/agents/overhead.ts";
+import { withProbes } from "../src/agents/probes.ts";
 import { startTasks, stopTasks } from "../src/agents/workload.ts";
 import { interleave, median, report, timeMs } from "../src/index.ts";
 
@@ -11,20 +12,10 @@ type AtRest = Readonly<Record<"memory" | "sweepMs", number>>;
 
 const [FEW, MANY] = [100, 1000];
 const BURSTS = 5;
-const PROBE_EVERY_MS = 10;
 const SETTLE_MS = 45_000;
 /** Ten times the tasks may cost this much more for each before it is no longer called linear. */
 const LINEAR_TOLERANCE = 1.25;
 const node = privateCopy(process.execPath);
-
-/** Requests go out on a timer, whether or not the last was answered, so that a stall counts for its whole length. */
-async function withProbes<T>(agent: Agent, work: Promise<T>): Promise<[T, number]> {
-  const probes: Promise<number>[] = [];
-  const timer = setInterval(() => probes.push(timeMs(() => agent.call("jobs"))), PROBE_EVERY_MS);
-  const result = await work.finally(() => clearInterval(timer));
-  const latencies = (await Promise.all(probes)).sort((a, b) => a - b);
-  return [result, latencies[Math.ceil(latencies.length * 0.99) - 1] ?? Number.NaN];
-}
 
 /** Starts the tasks on a new agent, and hands it to `look` while they run. */
 async function burst<T>(count: number, look: (agent: Agent) => Promise<T>): Promise<Burst & { readonly seen: T }> {

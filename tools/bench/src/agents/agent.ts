@@ -4,7 +4,7 @@ import { Agent as Connections, request } from "node:http";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
-import { freePorts, nomadOfflineConfig, start, tempDir, waitFor } from "@cgwarden/vm/host";
+import { freePorts, nomadOfflineConfig, type Running, start, tempDir, waitFor } from "@cgwarden/vm/host";
 
 const NOBODY = 65534;
 
@@ -16,6 +16,8 @@ export interface Agent {
   watch(path: string, holds: (reply: string) => boolean): Promise<void>;
   /** Reads a reply and keeps none of it. */
   download(path: string): Promise<void>;
+  /** Kills it and starts another on its ports, which needs a data folder. Resolves once that one answers. */
+  restart(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -44,11 +46,13 @@ export async function startAgent(
   const user = userFor(inGuest);
   if (user.uid !== undefined) chownSync(folder, user.uid, user.uid);
   const configs = [`-config=${nomadOfflineConfig}`, `-config=${folder}/ports.hcl`];
-  const running = start([...command, "agent", "-dev", ...configs, ...flags], {
-    ...user,
-    cwd: folder,
-    env: { HOME: folder, TMPDIR: folder },
-  });
+  const launch = (): Running =>
+    start([...command, "agent", "-dev", ...configs, ...flags], {
+      ...user,
+      cwd: folder,
+      env: { HOME: folder, TMPDIR: folder },
+    });
+  let running = launch();
   const connections = new Connections({ keepAlive: true });
   const call: Agent["call"] = (path, method = "GET", body) =>
     new Promise((resolve, reject) => {
@@ -80,11 +84,29 @@ export async function startAgent(
     connections.destroy();
     await running.stop("SIGINT");
   };
-  try {
-    await waitFor(async () => /"Status":"ready"/.test(await call("nodes")), { timeoutMs: 180_000 });
-  } catch (error) {
-    await stop();
-    throw new Error(`${command.join(" ")} did not come up:\n${running.output()}`, { cause: error });
+  async function comeUp(): Promise<void> {
+    try {
+      await waitFor(async () => /"Status":"ready"/.test(await call("nodes")), { timeoutMs: 180_000 });
+    } catch (error) {
+      await stop();
+      throw new Error(`${command.join(" ")} did not come up:\n${running.output()}`, { cause: error });
+    }
   }
-  return { pid: running.pid, call, watch, download, stop };
+  const restart = async (): Promise<void> => {
+    await running.stop("SIGKILL");
+    running = launch();
+    await comeUp();
+  };
+  await comeUp();
+  return {
+    get pid() {
+      return running.pid;
+    },
+    ...{ call, watch, download, restart, stop },
+  };
+}
+
+/** The flag that makes an agent believe it has room for any number of the benchmarks' tasks. */
+export function roomForAll(): string {
+  return `-config=${tempDir({ "room.hcl": "client {\ncpu_total_compute = 1000000\nmemory_total_mb = 1000000\n}\n" })}`;
 }

@@ -67,9 +67,9 @@ export interface Started {
 }
 
 /** Submits a job, and times it until each task has made its file. Returns once the agent says that they run. */
-export async function startTasks(agent: Agent, count: number): Promise<Started> {
+export async function startTasks(agent: Agent, count: number, task?: object): Promise<Started> {
   const { script, appeared } = expectMarkers(count);
-  const Job = jobOf({ count, script });
+  const Job = jobOf({ count, script, task });
   const startMs = await timeMs(async () => {
     await Promise.race([appeared, agent.call("jobs", "PUT", { Job }).then(() => appeared)]);
   });
