@@ -118,9 +118,7 @@ export const functions: Functions = {
       return (scaled % 1 >= threshold ? Math.ceil(scaled) : Math.floor(scaled)) / scale;
     }),
     randInt: func(["int", "int"], (least, bound) =>
-      bound > least
-        ? least + BigInt(Math.floor(Math.random() * Number(bound - least)))
-        : fail("the range is empty"),
+      bound > least ? least + BigInt(Math.floor(Math.random() * Number(bound - least))) : fail("the range is empty"),
     ),
   }),
 };
