@@ -36,3 +36,12 @@ test("Nomad's CLI is told to print only what was measured", () => {
     CpuStats: { Percent: 100, TotalTicks: 2000, Measured: ["Percent"] },
   });
 });
+
+test("a reader that comes during the first measurement gets rates too", async () => {
+  const meter = new UsageMeter();
+  const running = { state: { ClientStatus: "running" }, stats: async () => ({ t: { cpu: { usageMicros: 5 } } }) };
+  const first = meter.read(running);
+  await new Promise(setImmediate);
+  const readings = await Promise.all([first, meter.read(running)]);
+  expect(readings.map(({ t }) => t.rates.cpuPercent)).toEqual([0, 0]);
+});

@@ -5,6 +5,8 @@ import type { RunningAllocation } from "../ports/node-runner.ts";
 
 interface Sample {
   readonly atMs: number;
+  /** The first has no rates yet, so a caller that finds it waits as the one who took it does. */
+  readonly hasRates: boolean;
   readonly stats: Readonly<Record<string, Stats>>;
   readonly rates: Readonly<Record<string, Rates>>;
 }
@@ -22,7 +24,9 @@ export class UsageMeter {
   }
 
   async readAll(allocations: readonly RunningAllocation[]): Promise<Map<RunningAllocation, AllocationUsage>> {
-    const unseen = allocations.filter((running) => running.state.ClientStatus === "running" && !this.#recent(running));
+    const unseen = allocations.filter(
+      (running) => running.state.ClientStatus === "running" && !this.#recent(running)?.hasRates,
+    );
     if (unseen.length > 0) {
       await this.#sweep(unseen);
       await sleep(WINDOW_MS.shortest + 5);
@@ -57,7 +61,7 @@ export class UsageMeter {
       rates = Object.fromEntries(
         Object.entries(stats).map(([task, now]) => [task, ratesBetween(before?.stats[task] ?? {}, now, seconds)]),
       );
-      this.#samples.set(running, { atMs, stats, rates });
+      this.#samples.set(running, { atMs, stats, rates, hasRates: before !== undefined });
     }
     return Object.fromEntries(
       Object.entries(stats).map(([task, now]) => [task, { stats: now, rates: rates[task] ?? {} }]),
