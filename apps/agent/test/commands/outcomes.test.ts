@@ -147,3 +147,12 @@ test("running a job again says so when nothing starts", async () => {
   expect((await run(good)).stdout).toContain("has started");
   expect((await run(batch("bad", "true"), "--wait")).stdout).toContain("is complete");
 });
+
+test("system gc removes what has ended, and nothing else", async () => {
+  const { run, cgwarden, json } = await rig();
+  await run(batch("done", "true"), "--wait");
+  await run(batch("busy", "exec sleep 60"));
+  expect((await cgwarden("system", "gc")).code).toBe(0);
+  expect(await json("GET jobs")).toMatchObject([{ ID: "busy" }]);
+  expect(await json("GET allocations")).toMatchObject([{ JobID: "busy" }]);
+});

@@ -44,7 +44,7 @@ test("help puts a command's own flags before the connection flags", () => {
 
 /** These do something, or pass on bytes. All others show something, and so need --json. */
 const ACTS = `agent keeper completion version migrate validate stop scale revert promote restart eval fail pause resume
-  ui health logs exec signal drain eligibility apply delete save reset-key`.split(/\s+/);
+  gc ui health logs exec signal drain eligibility apply delete save reset-key`.split(/\s+/);
 const LISTINGS = LEAVES.filter(({ command }) => !ACTS.includes(command.name()));
 
 test("every listing has --json", () => {

@@ -21,6 +21,13 @@ export function addOperatingCommands(program: Command): void {
     });
   withExamples(validate, "cgwarden config validate /etc/cgwarden.d");
 
+  remoteCommand(
+    groupNamed(program, "system", "Tidy an agent"),
+    "gc",
+    "Remove the jobs and allocations that have ended, with their files and logs",
+    "cgwarden system gc",
+  ).action(async (options) => (await import("../remote/system.ts")).collectGarbage(options));
+
   const operator = groupNamed(program, "operator", "Back up and restore an agent's state");
   const snapshot = groupNamed(operator, "snapshot", "Back up and restore an agent's state while it runs");
   remoteCommand(
