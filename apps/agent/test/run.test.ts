@@ -64,7 +64,7 @@ test.each([
 test.each([
   ["a malformed job", 'job "x" {\n  group {{', /:2:\d+/],
   ["a misspelt setting", jobOf("batch", shellTask("t", "true")).replace("command", "comand"), /comand[\s\S]*command/],
-  ["a driver that we lack", jobOf("batch", shellTask("t", "true")).replace("raw_exec", "qemu"), /qemu/],
+  ["a driver that we lack", jobOf("batch", shellTask("t", "true")).replace("raw_exec", "lxc"), /lxc/],
   [
     "an unmet constraint",
     jobOf(

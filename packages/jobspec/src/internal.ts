@@ -13,6 +13,7 @@ export {
 } from "./batch.ts";
 export { findUnknownFields } from "./check/unknown-fields.ts";
 export { BOOKKEEPING } from "./defaults.ts";
+export { devicesOf, gpuModelOf } from "./devices.ts";
 export { parseCapability } from "./driver/capabilities.ts";
 export { LIMIT_SETTINGS, type LimitConfig, readLimitSettings } from "./driver/limits.ts";
 export { isSupportedDriver, readCapabilities, readSettings } from "./driver/read.ts";

@@ -4,8 +4,10 @@ import type { LogLevel } from "../util/log.ts";
 import { type ArtifactConfig, defaultArtifactConfig } from "./artifact-settings.ts";
 import { type ConsulConfig, defaultConsulConfig } from "./consul-settings.ts";
 import { defaultDockerConfig, defaultPodmanConfig, type EngineConfig } from "./engine-config.ts";
+import { defaultGpuConfig, type GpuConfig } from "./gpu-settings.ts";
 import { defaultJavaConfig, type JavaConfig } from "./java-settings.ts";
 import { defaultNetworkConfig, type NetworkConfig } from "./network-settings.ts";
+import { defaultQemuConfig, type QemuConfig } from "./qemu-settings.ts";
 import { defaultTemplateConfig, type TemplateConfig } from "./template-settings.ts";
 import { defaultVaultConfig, type VaultConfig } from "./vault-settings.ts";
 import { defaultVolumeConfig, type VolumeConfig } from "./volume-settings.ts";
@@ -27,6 +29,8 @@ export interface AgentConfig {
   readonly consul: ConsulConfig;
   readonly vault: VaultConfig;
   readonly java: JavaConfig;
+  readonly qemu: QemuConfig;
+  readonly gpus: GpuConfig;
   readonly rawExec: RawExecConfig;
   readonly exec: ExecConfig;
   readonly docker: EngineConfig;
@@ -155,6 +159,8 @@ export const defaultAgentConfig: AgentConfig = {
   consul: defaultConsulConfig,
   vault: defaultVaultConfig,
   java: defaultJavaConfig,
+  qemu: defaultQemuConfig,
+  gpus: defaultGpuConfig,
   rawExec: { noCgroups: false },
   exec: {
     enabled: true,

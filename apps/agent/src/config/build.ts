@@ -2,9 +2,11 @@ import { type AgentConfig, type ClientConfig, defaultAgentConfig as defaults } f
 import { buildArtifact } from "./artifact-settings.ts";
 import { buildDocker, buildPodman } from "./build-engines.ts";
 import { buildConsul } from "./consul-settings.ts";
+import { buildGpus } from "./gpu-settings.ts";
 import { buildJava } from "./java-settings.ts";
 import { buildNetwork } from "./network-settings.ts";
 import { commaList, over } from "./over.ts";
+import { buildQemu } from "./qemu-settings.ts";
 import type { Settings } from "./settings.ts";
 import { buildTemplate } from "./template-settings.ts";
 import { buildVault } from "./vault-settings.ts";
@@ -43,6 +45,8 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
     consul: buildConsul(settings, env),
     vault: buildVault(settings, env),
     java: buildJava(settings, isOff("java"), env.PATH),
+    qemu: buildQemu(settings, isOff("qemu"), env.PATH),
+    gpus: buildGpus(settings, env.PATH),
     rawExec: over(defaults.rawExec, {
       enabled: isOff("raw_exec")
         ? false

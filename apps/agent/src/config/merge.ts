@@ -5,12 +5,14 @@ import type { Settings } from "./settings.ts";
 const TAKES_ZERO =
   /^(plugin\.|client\.(options|artifact|template)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
 
+const PLUGINS = "raw_exec exec java qemu docker podman nomad-device-nvidia".split(" ").map((name) => `plugin.${name}.`);
+
 /** Merges the settings of each file in turn, by Nomad's rules. */
 export function mergeSettings(files: readonly (readonly Written[])[], { warnings }: Findings): Settings {
   const merged = new Map<string, unknown>();
   for (const file of files) {
     // A plugin's config is replaced whole.
-    for (const plugin of ["plugin.raw_exec.", "plugin.exec.", "plugin.java.", "plugin.docker.", "plugin.podman."]) {
+    for (const plugin of PLUGINS) {
       if (!file.some(({ path }) => path.startsWith(plugin))) continue;
       for (const path of merged.keys()) if (path.startsWith(plugin)) merged.delete(path);
     }

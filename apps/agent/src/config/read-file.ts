@@ -16,6 +16,8 @@ export interface Findings {
 
 const KNOWN = [...Object.keys(READERS), ...IGNORED, ...UNENFORCED];
 const MAX_FINDINGS = 100;
+/** The block alone turns these on. */
+const ON_BY_BLOCK = ["plugin.podman", "plugin.qemu", "plugin.nomad-device-nvidia"];
 
 /** The settings of one file, in order. */
 export function readSettings(source: Source, findings: Findings): Written[] {
@@ -57,8 +59,8 @@ export function readSettings(source: Source, findings: Findings): Written[] {
         ? member.key.replace("whitelist", "allowlist").replace("blacklist", "denylist")
         : member.key;
     const path = (block ? `${block}.${key}` : key).replace("plugin.nomad-driver-", "plugin.");
-    // As in Nomad, the block alone turns this plugin on.
-    if (path === "plugin.podman") written.push({ path: "plugin.podman.config.enabled", value: true, place: member });
+    if (ON_BY_BLOCK.includes(path))
+      written.push({ path: `${path}.config.enabled` as Path, value: true, place: member });
     if ((value.kind === "scalar" && value.value === null) || findings.errors.length >= MAX_FINDINGS) return;
     if (Object.hasOwn(READERS, path)) {
       try {

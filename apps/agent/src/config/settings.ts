@@ -2,8 +2,10 @@ import { LOG_LEVELS } from "../util/log.ts";
 import { ARTIFACT_IGNORED, ARTIFACT_READERS } from "./artifact-settings.ts";
 import { CONSUL_IGNORED, CONSUL_READERS } from "./consul-settings.ts";
 import { ENGINE_READERS } from "./engine-settings.ts";
+import { GPU_IGNORED, GPU_READERS } from "./gpu-settings.ts";
 import { JAVA_IGNORED, JAVA_READERS } from "./java-settings.ts";
 import { NETWORK_READERS } from "./network-settings.ts";
+import { QEMU_IGNORED, QEMU_READERS } from "./qemu-settings.ts";
 import * as read from "./readers.ts";
 import { TEMPLATE_IGNORED, TEMPLATE_READERS } from "./template-settings.ts";
 import { VAULT_IGNORED, VAULT_READERS } from "./vault-settings.ts";
@@ -82,6 +84,8 @@ export const READERS = {
   ...ENGINE_READERS,
   ...NETWORK_READERS,
   ...JAVA_READERS,
+  ...QEMU_READERS,
+  ...GPU_READERS,
   ...VOLUME_READERS,
   ...ARTIFACT_READERS,
   ...VAULT_READERS,
@@ -117,6 +121,8 @@ export const IGNORED: readonly string[] = [
   ...under("", MISPLACED),
   ...CONSUL_IGNORED,
   ...JAVA_IGNORED,
+  ...QEMU_IGNORED,
+  ...GPU_IGNORED,
   ...VOLUME_IGNORED,
   ...ARTIFACT_IGNORED,
   ...VAULT_IGNORED,

@@ -49,6 +49,15 @@ export interface AllocatedTaskResources {
   readonly Memory: { readonly MemoryMB: number; readonly MemoryMaxMB?: number };
   /** The ports of a `network` block inside `resources`. */
   readonly Networks?: readonly AllocatedNetwork[] | null;
+  readonly Devices?: readonly AllocatedDevice[] | null;
+}
+
+export interface AllocatedDevice {
+  readonly Vendor: string;
+  readonly Type: string;
+  /** The model. */
+  readonly Name: string;
+  readonly DeviceIDs: readonly string[];
 }
 
 export interface AllocatedNetwork {

@@ -1,3 +1,4 @@
+import type { Gpu } from "./gpus.ts";
 import type { HostNetwork } from "./networks.ts";
 import type { NodeIdentity } from "./node.ts";
 import type { NumaNodes } from "./numa.ts";
@@ -37,6 +38,9 @@ export interface NodeResources {
   /** The cores that tasks run on, with `reserved.cores` taken out already. */
   readonly reservableCores: readonly number[];
   readonly numaNodes?: NumaNodes;
+  /** Absent unless they were looked for, and could be. */
+  readonly gpus?: readonly Gpu[];
+  readonly gpuProblem?: string;
   /** The address that ports are given out on, and its interface. */
   readonly address: string;
   readonly device: string;

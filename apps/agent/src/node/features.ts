@@ -2,8 +2,10 @@ import type { JobFeatures } from "@cgwarden/jobspec";
 import { docker, podman } from "../drivers/docker/entries.ts";
 import { exec, rawExec } from "../drivers/process/entries.ts";
 import { java } from "../drivers/process/java-entry.ts";
+import { qemu } from "../drivers/process/qemu-entry.ts";
 import { artifact } from "../hooks/artifact/entry.ts";
 import { dispatchPayload } from "../hooks/dispatch/entry.ts";
+import { gpus } from "../hooks/gpus/entry.ts";
 import { identity } from "../hooks/identity/entry.ts";
 import { network } from "../hooks/network/entry.ts";
 import { secret } from "../hooks/secret/entry.ts";
@@ -18,11 +20,11 @@ import { jobFeaturesOf } from "../runner/job-features.ts";
 
 /** A feature is one folder, and one row here. */
 export const FEATURES: Features = {
-  drivers: [rawExec, exec, java, docker, podman],
+  drivers: [rawExec, exec, java, qemu, docker, podman],
   allocationHooks: [stickyDisk, network, groupServices],
   taskHooks: {
     beforeCgroup: [taskDir],
-    afterCgroup: [volumes, identity, vault, secret, dispatchPayload, artifact, template, taskServices],
+    afterCgroup: [volumes, gpus, identity, vault, secret, dispatchPayload, artifact, template, taskServices],
   },
 };
 

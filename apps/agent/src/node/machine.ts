@@ -77,7 +77,11 @@ export async function describeMachine(options: MachineOptions): Promise<Machine>
   };
   return {
     ...identity,
-    resources: { ...resources, hostNetworks: findHostNetworks(client.network.hostNetworks, resources, identity) },
+    resources: {
+      ...resources,
+      hostNetworks: findHostNetworks(client.network.hostNetworks, resources, identity),
+      ...(config.gpus.enabled && (await (await import("./find-gpus.ts")).findGpus(config.gpus))),
+    },
     hostVolumes: requireHostVolumes(client.volumes),
     networkModes: networks.modes,
     cgroupParent: cgroups?.parent,

@@ -1,4 +1,5 @@
 import { type Allocation, allPorts } from "../model/allocation.ts";
+import { deviceIds } from "../model/gpus.ts";
 import type { AllocationRunner } from "./allocation/allocation-runner.ts";
 import type { RunnerContext } from "./options.ts";
 import { events } from "./state/task-events.ts";
@@ -42,7 +43,9 @@ export class Succession {
     const { allocation } = runner;
     if (allocation.DesiredStatus !== "run" || !runner.neverRan) return [];
     const claims = new Set(exclusiveClaims(allocation));
-    const holders = [...this.#leaving].filter((old) => exclusiveClaims(old.allocation).some((it) => claims.has(it)));
+    const holders = [...(claims.size > 0 ? this.#leaving : [])].filter((old) =>
+      exclusiveClaims(old.allocation).some((it) => claims.has(it)),
+    );
     const named = [...this.#predecessorsOf(runner), ...(allocation.PreemptedAllocations ?? [])];
     return [
       ...holders.map(({ ended }) => ended),
@@ -71,5 +74,6 @@ export class Succession {
 
 function exclusiveClaims({ AllocatedResources: resources }: Allocation): string[] {
   const cores = Object.values(resources.Tasks).flatMap(({ Cpu }) => Cpu.ReservedCores ?? []);
-  return [...cores.map((core) => `core ${core}`), ...allPorts(resources).map(({ Value }) => `port ${Value}`)];
+  const gpus = Object.values(resources.Tasks).flatMap(({ Devices }) => deviceIds(Devices));
+  return [...gpus, ...cores.map((core) => `core ${core}`), ...allPorts(resources).map(({ Value }) => `port ${Value}`)];
 }

@@ -4,6 +4,7 @@ import type { LocalNode } from "../model/local-node.ts";
 import type { NodeIdentity } from "../model/node.ts";
 import type { SchedulerState } from "../ports/scheduler.ts";
 import { VERSION } from "../util/version.ts";
+import { deviceResources } from "./node-devices.ts";
 import { hostNetworksOf, networkResources } from "./node-networks.ts";
 import { mapValues } from "./stamps.ts";
 import { type WireStanding, wireNodeEvents, wireStanding } from "./standing.ts";
@@ -89,6 +90,7 @@ export function wireNode(agent: NodeFacts, volume: string): object {
       Memory: { MemoryMB: resources.memoryMB },
       Disk: { DiskMB: resources.diskMB },
       ...networkResources(node),
+      ...deviceResources(node),
       MinDynamicPort: resources.minDynamicPort,
       MaxDynamicPort: resources.maxDynamicPort,
     },

@@ -46,7 +46,7 @@ test("a driver that the table lacks is refused by name, also after a restart", a
   await rig.boot([ofExtra("a1")]);
   expect(rig.state().ClientStatus).toBe("failed");
   expect(rig.eventsOf("t").at(-1).DisplayMessage).toMatch(
-    /the "extra" driver is not supported. Use raw_exec, exec, java, docker or podman/,
+    /the "extra" driver is not supported. Use raw_exec, exec, java, qemu, docker or podman/,
   );
 });
 

@@ -49,6 +49,11 @@ test("a task gets its identities, which the published key verifies, and hears of
   expect(JSON.stringify(agent.context.store.values("runner"))).not.toContain("eyJ");
 });
 
+test("a task's env block wins over its token", async () => {
+  const task = await submit(await startTestAgent(), "web", 'identity { env = true }\nenv { NOMAD_TOKEN = "mine" }');
+  expect(await task.started()).toContain("NOMAD_TOKEN=mine\n");
+});
+
 test("change_mode restart gives a task its new token in its environment", async () => {
   const blocks = 'identity {\nname = "a"\nttl = "3s"\nenv = true\nchange_mode = "restart"\n}';
   const task = await submit(await startTestAgent(), "web", blocks);

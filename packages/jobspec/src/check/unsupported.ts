@@ -7,6 +7,7 @@ import { parseTemplate } from "../runtime/template.ts";
 import { type Fields, isEmpty, isFields } from "../schema/fields.ts";
 import { allServices, consulOf } from "../service.ts";
 import { refuseArtifacts } from "./artifacts.ts";
+import { refuseDevices } from "./devices.ts";
 import { checkIdentities } from "./identities.ts";
 import { Reporter } from "./reporter.ts";
 import { checkSecrets, checkVault } from "./secrets.ts";
@@ -73,6 +74,8 @@ export function findUnsupported(job: Job, options: SupportOptions = {}): Diagnos
     if (!placed) refuseBlocks(group, { Scaling: "group.scaling" }, inGroup, features);
     for (const task of group.Tasks) {
       checkTask(task, inGroup.within("task", task), features);
+      if (features.blocks.includes("resources.device"))
+        refuseDevices(task, inGroup.within("task", task), placed !== undefined);
       if (features.drivers.includes(task.Driver) && !isSupportedDriver(task.Driver))
         problems.attempt(() => features.checkConfig?.(task));
       if (!placed) refuseBlocks(task, { ScalingPolicies: "task.scaling" }, inGroup.within("task", task), features);

@@ -60,8 +60,9 @@ function configFor(
   given: GivenSettings | undefined,
   consul: ConsulConfig | undefined,
 ): NodeParts["config"] {
-  const { client, exec, datacenter } = defaultAgentConfig;
-  const drivers = job.TaskGroups.flatMap(({ Tasks }) => Tasks.map(({ Driver }) => Driver));
+  const { client, exec, datacenter, qemu, gpus } = defaultAgentConfig;
+  const tasks = job.TaskGroups.flatMap(({ Tasks }) => Tasks);
+  const drivers = tasks.map(({ Driver }) => Driver);
   const authFile = join(process.env.DOCKER_CONFIG || join(homedir(), ".docker"), "config.json");
   const engine = (name: "docker" | "podman"): EngineConfig => ({
     ...defaultAgentConfig[name],
@@ -96,6 +97,8 @@ function configFor(
     rawExec: { enabled: true, noCgroups: false },
     exec: lenient,
     java: { ...lenient, enabled: drivers.includes("java"), searchPath: process.env.PATH, isVersionAwaited: true },
+    qemu: { ...qemu, enabled: drivers.includes("qemu"), searchPath: process.env.PATH, imagePaths: ["/"] },
+    gpus: { ...gpus, enabled: tasks.some(({ Resources }) => Resources.Devices?.length), searchPath: process.env.PATH },
   };
 }
 

@@ -3,6 +3,7 @@ import { mhzPerCore } from "../../model/local-node.ts";
 import type { NodeContext } from "../../ports/context.ts";
 import { dataAddress } from "../../wire/data-address.ts";
 import { hostVolumesOf } from "../../wire/node.ts";
+import { deviceResources } from "../../wire/node-devices.ts";
 import { hostNetworksOf, networkResources } from "../../wire/node-networks.ts";
 
 /** Servers read `nomad.version` as a list of features, so it names the newest release that we were tested against. */
@@ -44,6 +45,7 @@ export function nodeRecord(
       MinDynamicPort: resources.minDynamicPort,
       MaxDynamicPort: resources.maxDynamicPort,
       ...networkResources(node),
+      ...deviceResources(node),
     },
     ReservedResources: {
       Cpu: { CpuShares: reserved.cpuMHz, ReservedCpuCores: reserved.cores },

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readSettings } from "@cgwarden/jobspec/internal";
+import type { Task } from "@cgwarden/jobspec";
+import { readSettings, type Settings } from "@cgwarden/jobspec/internal";
 import type { DriverEntry } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { ContainerConfig, EngineName } from "./config/container-config.ts";
@@ -11,6 +12,16 @@ import { findEndpoint, socketPathOf } from "./engine/endpoint.ts";
 
 export const docker: DriverEntry<ContainerConfig> = containerEntry("docker", readDockerKeys);
 export const podman: DriverEntry<ContainerConfig> = containerEntry("podman", readPodmanKeys);
+
+const GPU_RUNTIME = "nvidia";
+
+/** That runtime gives a container the GPUs that its environment names. */
+function withGpuRuntime(config: ContainerConfig, task: Task, settings: Settings): ContainerConfig {
+  if (!task.Resources.Devices?.length) return config;
+  if ((config.host.Runtime ?? GPU_RUNTIME) !== GPU_RUNTIME)
+    settings.refuse("runtime", `must be "${GPU_RUNTIME}", or left out, for a task with a GPU`);
+  return { ...config, host: { ...config.host, Runtime: GPU_RUNTIME } };
+}
 
 function containerEntry(name: EngineName, readKeys: typeof readDockerKeys): DriverEntry<ContainerConfig> {
   const isOn = ({ config, dev }: FeatureContext): boolean => config[name].enabled ?? (name === "docker" || dev);
@@ -33,7 +44,8 @@ function containerEntry(name: EngineName, readKeys: typeof readDockerKeys): Driv
       );
     },
     defaultLimits: ({ config }) => ({ pidsLimit: config[name].pidsLimit }),
-    readConfig: (task, fill) => readSettings(task, fill, (settings) => readKeys(settings, !fill)),
+    readConfig: (task, fill) =>
+      readSettings(task, fill, (settings) => withGpuRuntime(readKeys(settings, !fill), task, settings)),
     refusals: (task, config, context) =>
       isOn(context)
         ? containerRefusals(task, config, { name, plugin: context.config[name], mayRefer: true })

@@ -5,15 +5,16 @@ import { UserError } from "../../model/errors.ts";
 import { RESOLV_CONF } from "../../model/name-files.ts";
 import type { Driver, RunSpec } from "../../ports/driver.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
-import type { Isolation, TaskLaunch } from "../../ports/task-host.ts";
+import type { Isolation, TaskLaunch, TaskProcess } from "../../ports/task-host.ts";
 import { upstreamResolvConf } from "../../util/host-resolver.ts";
 import { overrideOf } from "./cgroup-override.ts";
 import { withoutDenied } from "./denied-envvars.ts";
 import { isolationFor } from "./isolation.ts";
 import { findJava, javaHomeOf } from "./java-runtime.ts";
+import type { ProcessConfig } from "./qemu-entry.ts";
 
-/** Runs a task as a child of the task host: as it is for `raw_exec`, and in a root of its own for `exec` and `java`. */
-export async function loadProcessDriver(context: FeatureContext): Promise<Driver<DriverConfig>> {
+/** Runs a task as a child of the task host: as it is, or in a root of its own for `exec` and `java`. */
+export async function loadProcessDriver(context: FeatureContext): Promise<Driver<ProcessConfig>> {
   const { host, config } = context;
   return {
     async start(run) {
@@ -21,12 +22,22 @@ export async function loadProcessDriver(context: FeatureContext): Promise<Driver
       for (const denied of deniedUsers(task, config.client)) await requireOtherUser(task.User, denied);
       const launch = launchOf(run, context);
       if (launch.isolation?.mounts) (await import("./mount-points.ts")).makeMountPoints(launch.isolation);
-      return host.start(launch);
+      const { machine } = run.config;
+      if (!machine) return host.start(launch);
+      const argv = await (await import("./qemu-command.ts")).qemuCommand(run, machine, config.qemu);
+      return stoppable(await host.start({ ...launch, argv }), run);
     },
-    recover: (run, cgroupPids) => host.recover(launchOf(run, context), cgroupPids),
+    async recover(run, cgroupPids) {
+      const found = await host.recover(launchOf(run, context), cgroupPids);
+      return found && stoppable(found, run);
+    },
     retain: (ids) => host.retain(ids),
     onNotice: (listener) => host.onNotice(listener),
   };
+}
+
+async function stoppable(process: TaskProcess, run: RunSpec<ProcessConfig>): Promise<TaskProcess> {
+  return run.config.machine?.hasMonitor ? (await import("./qemu-power.ts")).withPowerButton(process, run) : process;
 }
 
 /** One uid may have several names. A user that the host lacks is nobody's alias, and fails later with the reason. */

@@ -4,6 +4,7 @@ import { applyChangeModes } from "../../access/change-mode.ts";
 import { KeptSecrets } from "../../allocdir/kept-secrets.ts";
 import { messageOf } from "../../model/errors.ts";
 import { folderName } from "../../model/task-names.ts";
+import { underEnvBlock } from "../../model/under-env-block.ts";
 import { DEFAULT_IDENTITY, identitiesOf, isNoticed, type WorkloadIdentity } from "../../model/workload-identity.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { Additions, Hook, TaskScope } from "../../ports/hook.ts";
@@ -96,7 +97,6 @@ class IdentityHook implements Hook {
     if (env.size === 0) return {};
     const secrets = this.#scope.variables(earlier, "task")("NOMAD_SECRETS_DIR");
     env.set("NOMAD_UNIX_ADDR", `unix://${secrets}/${SOCKET_NAME}`);
-    // As `secrets` too, so that the task's `env` block can refer to them.
-    return { env, secrets: env };
+    return underEnvBlock(env, this.#scope.task);
   }
 }

@@ -2,6 +2,7 @@ import { applyChangeModes } from "../../access/change-mode.ts";
 import { KeptSecrets } from "../../allocdir/kept-secrets.ts";
 import { VaultClient } from "../../external/vault/client.ts";
 import { folderName } from "../../model/task-names.ts";
+import { underEnvBlock } from "../../model/under-env-block.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { Additions, Hook, TaskScope } from "../../ports/hook.ts";
 import { logIn, type VaultBlock } from "./log-in.ts";
@@ -81,9 +82,7 @@ export function createVaultHook(context: FeatureContext, scope: TaskScope): Hook
     const given = new Map<string, string>();
     if (block.Env !== false && token.login) given.set("VAULT_TOKEN", token.login.token);
     if (block.Env !== false && client.namespace) given.set("VAULT_NAMESPACE", client.namespace);
-    // As in Nomad, the task's `env` block may refer to these, and wins over them.
-    const env = new Map([...given].filter(([name]) => scope.task.Env?.[name] === undefined));
-    return { env, secrets: given, vault: session };
+    return { ...underEnvBlock(given, scope.task), vault: session };
   }
 
   return {

@@ -6,6 +6,7 @@ import {
   type Allocation,
   allPorts,
 } from "../../../model/allocation.ts";
+import { deviceIds, type GpuRequest, type GpusByTask, gpuRequests } from "../../../model/gpus.ts";
 import { mhzPerCore, type NodeResources } from "../../../model/local-node.ts";
 import { hostNetworkOf, portsOf } from "../../../model/networks.ts";
 import { numaAffinity } from "../../../model/numa.ts";
@@ -21,6 +22,9 @@ export interface Demand {
   /** 1 if a task runs on the shared cores. */
   readonly sharers: number;
   readonly ports: readonly PortClaim[];
+  readonly gpuRequests?: readonly GpuRequest[];
+  /** Those that it was given for them, once it is placed. */
+  readonly gpuIds?: readonly string[] | undefined;
 }
 
 /** The number, then the address unless that is the node's own, which may change while allocations hold their ports. */
@@ -52,6 +56,7 @@ function peak(group: TaskGroup, amount: (task: Task) => number): number {
 /** With its static ports only. */
 export function groupDemand(group: TaskGroup, node: NodeResources): Demand {
   return {
+    ...(group.Tasks.some(({ Resources }) => Resources.Devices?.length) && { gpuRequests: gpuRequests(group) }),
     cpuMHz: peak(group, (task) => cpuOf(task, node)),
     memoryMB: peak(group, (task) => task.Resources.MemoryMB),
     cores: peak(group, (task) => task.Resources.Cores),
@@ -74,11 +79,17 @@ export function withPorts(
 }
 
 export function allocationDemand(allocation: Allocation, node: NodeResources): Demand {
-  return withPorts(groupDemand(groupOf(allocation), node), allPorts(allocation.AllocatedResources), node);
+  const demand = withPorts(groupDemand(groupOf(allocation), node), allPorts(allocation.AllocatedResources), node);
+  return demand.gpuRequests ? withGpus(demand, portsHeld(allocation).gpus) : demand;
 }
 
-/** An allocation's ports: the group's, and by task those of a `network` block inside `resources`. */
+export function withGpus(demand: Demand, gpus: GpusByTask | undefined): Demand {
+  return gpus ? { ...demand, gpuIds: [...gpus.values()].flatMap(deviceIds) } : demand;
+}
+
+/** An allocation's ports: the group's, and by task those of a `network` block inside `resources`. Also its GPUs. */
 export interface GivenPorts {
+  readonly gpus?: GpusByTask | undefined;
   readonly shared: readonly AllocatedPort[] | null | undefined;
   readonly byTask: ReadonlyMap<string, AllocatedTaskResources["Networks"]>;
 }
@@ -86,6 +97,7 @@ export interface GivenPorts {
 export function portsHeld({ AllocatedResources: { Shared, Tasks } }: Allocation): GivenPorts {
   return {
     shared: Shared.Ports,
+    gpus: new Map(Object.entries(Tasks).map(([name, { Devices }]) => [name, Devices])),
     byTask: new Map(Object.entries(Tasks).map(([name, { Networks }]) => [name, Networks])),
   };
 }
@@ -106,8 +118,9 @@ export function resourcesOf(group: TaskGroup, node: NodeResources, ports: GivenP
   const tasks = group.Tasks.map((task) => {
     const { MemoryMB, MemoryMaxMB } = task.Resources;
     const Networks = ports.byTask.get(task.Name);
+    const Devices = ports.gpus?.get(task.Name);
     const resources = { Cpu: { CpuShares: cpuOf(task, node) }, Memory: { MemoryMB, MemoryMaxMB } };
-    return [task.Name, Networks ? { ...resources, Networks } : resources] as const;
+    return [task.Name, { ...resources, ...(Networks && { Networks }), ...(Devices && { Devices }) }] as const;
   });
   return {
     Tasks: Object.fromEntries(tasks),

@@ -1,7 +1,8 @@
 import type { Port, TaskGroup } from "@cgwarden/jobspec";
 import type { AllocatedPort } from "../../../model/allocation.ts";
+import { chooseGpus } from "../../../model/gpus.ts";
 import { hostNetworkOf, portsOf } from "../../../model/networks.ts";
-import { claimOf, type Demand, type GivenPorts, sharePorts, withPorts } from "./demand.ts";
+import { claimOf, type Demand, type GivenPorts, sharePorts, withGpus, withPorts } from "./demand.ts";
 import { type Capacity, isKeptByHost, type Shortage, Usage } from "./usage.ts";
 
 /** `soon`: it fits once the allocations that are stopping have ended. */
@@ -45,12 +46,12 @@ export class FreeResources {
     if (fit !== "now") return fit;
     for (const usage of [this.#held, this.#wanted]) {
       usage.add(present, -1);
-      usage.add(demand);
+      usage.add({ ...demand, gpuIds: present.gpuIds });
     }
     return fit;
   }
 
-  /** Takes room for one allocation of `group`, and returns its ports. */
+  /** Takes room for one allocation of `group`, and returns its ports and GPUs. */
   place(group: TaskGroup, demand: Demand): GivenPorts | Exclude<Fit, "now"> {
     const fit = this.#fit(demand);
     if (fit === "soon") this.#wanted.add(demand);
@@ -68,8 +69,10 @@ export class FreeResources {
       }
       choose(port, value);
     }
-    for (const usage of [this.#held, this.#wanted]) usage.add(withPorts(demand, [...chosen.values()], resources));
-    return sharePorts(group, chosen);
+    const gpus = demand.gpuRequests && chooseGpus(demand.gpuRequests, this.#held.freeGpus(resources));
+    const taken = withGpus(withPorts(demand, [...chosen.values()], resources), gpus);
+    for (const usage of [this.#held, this.#wanted]) usage.add(taken);
+    return { ...sharePorts(group, chosen), gpus };
   }
 
   #fit(demand: Demand, present?: Demand): Fit {

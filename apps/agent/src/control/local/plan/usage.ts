@@ -1,3 +1,4 @@
+import { chooseGpus, type Gpu } from "../../../model/gpus.ts";
 import type { NodeResources } from "../../../model/local-node.ts";
 import type { HostNetwork } from "../../../model/networks.ts";
 import { freeByNode } from "../../../model/numa.ts";
@@ -28,7 +29,8 @@ export class Usage {
   memoryMB: number;
   cores: number;
   sharers: number;
-  readonly #ports = new Map<PortClaim, number>();
+  /** By a port's claim or a GPU's id. */
+  readonly #holders = new Map<string, number>();
   readonly #base: Usage | undefined;
 
   constructor(base?: Usage) {
@@ -44,15 +46,19 @@ export class Usage {
     this.memoryMB += sign * demand.memoryMB;
     this.cores += sign * demand.cores;
     this.sharers += sign * demand.sharers;
-    for (const port of demand.ports) {
-      const holders = (this.#ports.get(port) ?? 0) + sign;
-      if (holders === 0) this.#ports.delete(port);
-      else this.#ports.set(port, holders);
+    for (const claim of [...demand.ports, ...(demand.gpuIds ?? [])]) {
+      const holders = (this.#holders.get(claim) ?? 0) + sign;
+      if (holders === 0) this.#holders.delete(claim);
+      else this.#holders.set(claim, holders);
     }
   }
 
-  holders(port: PortClaim): number {
-    return (this.#ports.get(port) ?? 0) + (this.#base?.holders(port) ?? 0);
+  holders(claim: string): number {
+    return (this.#holders.get(claim) ?? 0) + (this.#base?.holders(claim) ?? 0);
+  }
+
+  freeGpus({ gpus = [] }: NodeResources): Gpu[] {
+    return gpus.filter(({ id }) => this.holders(id) <= 0);
   }
 
   /** Why `demand` does not fit. If it takes the place of `present`, only what grows has to. */
@@ -67,11 +73,23 @@ export class Usage {
         return { dimension, reason: `it needs ${demand[field]} ${unit}, and ${free} of ${total} are free` };
       }
     }
+    const gpus = present.gpuIds ? undefined : this.#gpuShortage(demand, resources);
+    if (gpus) return { dimension: "devices: no devices match request", reason: gpus };
     const port = demand.ports.find(
       (claim) => !present.ports.includes(claim) && (this.holders(claim) > 0 || isKeptByHost(claim, resources)),
     );
     if (port === undefined) return undefined;
     return { dimension: `network: reserved port collision ${port}`, reason: `port ${port} is taken` };
+  }
+
+  #gpuShortage({ gpuRequests }: Demand, resources: NodeResources): string | undefined {
+    if (!gpuRequests || chooseGpus(gpuRequests, this.freeGpus(resources))) return undefined;
+    const needs = `it needs ${gpuRequests.map(({ count, model }) => `${count} ${model || "GPU"}`).join(" and ")}`;
+    const { gpus, gpuProblem = 'the agent has no plugin "nomad-device-nvidia" block' } = resources;
+    if (!gpus) return `${needs}, and ${gpuProblem}`;
+    const free = this.freeGpus(resources).map(({ model }) => model);
+    const left = free.length > 0 ? `these are free: ${free.join(", ")}` : "none is free";
+    return `${needs}, and of the node's ${gpus.length} GPUs ${left}`;
   }
 
   #coreShortage(demand: Demand, { resources, foreign }: Capacity, present: Demand): string | undefined {
