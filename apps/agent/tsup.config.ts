@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { licencesOf } from "@cgwarden/config/licences";
+import { buildPage } from "@cgwarden/ui/build";
 import { defineConfig } from "tsup";
 
 // Few jobs need these libraries. In files of their own, they cost the other jobs nothing: inside a chunk, merely
@@ -15,6 +16,7 @@ export default defineConfig(({ outDir = "dist" }) => ({
     cli: "src/cli.ts",
     keeper: "src/keeper/main.ts",
     "parse-job": "src/api/parse/child.ts",
+    examine: "src/cli/doctor/child.ts",
     "fetch-artifact": "src/hooks/artifact/child/main.ts",
   },
   format: "esm",
@@ -36,10 +38,13 @@ export default defineConfig(({ outDir = "dist" }) => ({
     {
       name: "licences",
       setup(build) {
-        build.onEnd(({ metafile }) => {
+        build.onEnd(async ({ metafile }) => {
           const bundled = [...Object.keys(metafile?.inputs ?? {}), ...ON_DEMAND.map((name) => resolve(name))];
           mkdirSync(outDir, { recursive: true });
-          writeFileSync(join(outDir, "THIRD-PARTY-LICENSES.md"), licencesOf(bundled));
+          writeFileSync(
+            join(outDir, "THIRD-PARTY-LICENSES.md"),
+            licencesOf([...bundled, ...(await buildPage(join(outDir, "ui")))]),
+          );
         });
       },
     },

@@ -10,7 +10,11 @@ const folders = findFiles("package.json", ["apps", "packages"])
 const problems = folders.flatMap((folder) => {
   const root = join(repoRoot, folder);
   const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const files = new Map(findFiles(".ts", [folder]).map((path) => [relative(root, path), readFileSync(path, "utf8")]));
+  const files = new Map(
+    [".ts", ".tsx"]
+      .flatMap((ending) => findFiles(ending, [folder]))
+      .map((path) => [relative(root, path), readFileSync(path, "utf8")]),
+  );
   return dependencyProblems({ manifest, files }).map((problem) => `${folder}/${problem}`);
 });
 

@@ -22,6 +22,7 @@ const allowed: Readonly<Record<string, readonly string[]>> = {
   bpf: ["core"],
   linux: [],
   core: [],
+  ui: [],
 };
 
 const scope = "@cgwarden/";
@@ -72,8 +73,10 @@ export function dependencyProblems({ manifest, files }: Package): string[] {
     if (!isShipped(path))
       return declared.includes(other) || sharedTools.has(other) ? undefined : "which is not declared";
     if (isForbidden(other)) return `which ${name} may not use`;
-    // The agent bundles its devDependencies.
-    return (name === agent ? declared : installed).includes(other) ? undefined : "which users would not get installed";
+    // The agent and its page bundle their devDependencies.
+    return (name === agent || name === `${scope}ui` ? declared : installed).includes(other)
+      ? undefined
+      : "which users would not get installed";
   };
 
   return [

@@ -8,7 +8,7 @@ import type { UnauthenticatedSockets } from "./guard/unauthenticated.ts";
 import type { ApiLimits } from "./limits.ts";
 import { sendJson, sendStreamed, sendWhole, TEXT } from "./reply.ts";
 import { blockingOf, checkParameters, requestOf, sendIndex } from "./request.ts";
-import { type ApiContext, type Call, type Route, Streamed } from "./route.ts";
+import { type ApiContext, type Call, Direct, type Route, Streamed } from "./route.ts";
 import { type Match, matchRoute } from "./router.ts";
 import { catalogOf } from "./routes/lookup.ts";
 
@@ -34,6 +34,7 @@ export async function dispatch(serving: Serving, request: IncomingMessage, respo
     if (route.watches) await awaitIndex(call, route.watches);
     if (gone.signal.aborted) return;
     const result = await route.handle(call);
+    if (result instanceof Direct) return await result.send(request, response);
     if (result instanceof Streamed) return await sendStreamed(response, result, gone.signal, limits.stalledReaderMs);
     await sendJson(response, result, query.flag("pretty"), gone.signal, limits.stalledReaderMs);
   } catch (error) {
@@ -60,7 +61,7 @@ export async function admit(serving: Serving, request: IncomingMessage): Promise
       "Permission denied: this address serves only migrating data, to the node that it is for",
     );
   if (!isSuccessor) await gate.admit(request, match.route.audience);
-  if (match.route.audience !== "anyone") unauthenticated.welcome(request.socket);
+  if (match.route.audience !== "anyone" && match.route.audience !== "visitors") unauthenticated.welcome(request.socket);
   checkParameters(match, agent.node.Region);
   return match;
 }

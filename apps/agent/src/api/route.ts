@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { GenericSchema } from "valibot";
 import type { HostMeter } from "../access/host-stats.ts";
 import type { Output } from "../access/stream.ts";
@@ -6,6 +7,7 @@ import type { NodeContext } from "../ports/context.ts";
 import type { Scheduling } from "../ports/control-plane.ts";
 import type { SchedulerState, Topic } from "../ports/scheduler.ts";
 import type { Audience } from "./guard/gate.ts";
+import type { OneTimeTokens } from "./guard/one-time.ts";
 import type { OomCounter } from "./metrics/oom-counter.ts";
 import type { Query } from "./query.ts";
 
@@ -20,6 +22,7 @@ export interface ApiContext extends ServedNode {
   readonly usage: UsageMeter;
   readonly host: HostMeter;
   readonly ooms: OomCounter;
+  readonly oneTimeTokens: OneTimeTokens;
   readonly mhzPerCore: number;
   readonly startedAtMs: number;
   readonly listening: { readonly address: string; readonly port: number };
@@ -55,7 +58,7 @@ export interface Route {
   /** Whether it reads the parameter `filter`. The others refuse it. */
   readonly filters?: boolean;
   readonly audience?: Audience;
-  /** The result is sent as JSON, unless it is `Streamed` or `undefined`. */
+  /** The result is sent as JSON, unless it is `Streamed`, `Direct` or `undefined`. */
   handle(call: Call): unknown;
 }
 
@@ -66,6 +69,15 @@ export class Streamed {
 
   constructor(contentType: string, send: (output: Output) => Promise<void>) {
     this.contentType = contentType;
+    this.send = send;
+  }
+}
+
+/** A reply that writes its own headers, as the web page must: all others are sandboxed. */
+export class Direct {
+  readonly send: (request: IncomingMessage, response: ServerResponse) => void | Promise<void>;
+
+  constructor(send: Direct["send"]) {
     this.send = send;
   }
 }

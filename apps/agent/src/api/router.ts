@@ -15,6 +15,7 @@ import { taskRoutes } from "./routes/tasks.ts";
 import { batchRoutes } from "./tables/batch.ts";
 import { fileRoutes } from "./tables/files.ts";
 import { operationRoutes } from "./tables/operations.ts";
+import { pageRoutes } from "./tables/page.ts";
 import { stateRoutes } from "./tables/state.ts";
 import { variableRoutes } from "./tables/variables.ts";
 import { watchingRoutes } from "./tables/watching.ts";
@@ -46,10 +47,12 @@ const TABLE = [
   nodeRoutes,
   agentRoutes,
   watchingRoutes,
+  pageRoutes,
 ].flatMap((routes) => routes.map((route: Row) => ({ route, pattern: patternOf(route.path) })));
 
 /** As in Nomad, a job's ID and a variable's path may hold slashes, and a route is known by its ending. */
 function patternOf(path: string): RegExp {
+  if (path === "/ui/*") return /^\/ui(?:\/.*)?$/;
   if (path === "var/:id") return /^\/v1\/var\/(.*)$/;
   const [, ending] = /^job\/:id(.*)/.exec(path) ?? [];
   if (ending === undefined) return parse(path.startsWith("/") ? path : `/v1/${path}`).pattern;

@@ -37,7 +37,7 @@ export async function startApi(context: ServedNode, limits: ApiLimits = API_LIMI
     if (open && !config.tls.http)
       log.warn("the API is open to the network without TLS, so its token can be overheard", { address: open });
 
-    const agent = equip(context, listening);
+    const agent = equip(context, listening, gate);
     const serving = { agent, gate, unauthenticated: new UnauthenticatedSockets(limits.unauthenticated), limits };
     for (const { serve } of listeners) serve(serving);
     const stopServingData = serveDataWhenWanted(serving);
@@ -55,11 +55,12 @@ export async function startApi(context: ServedNode, limits: ApiLimits = API_LIMI
   }
 }
 
-function equip(context: ServedNode, listening: AddressInfo): ApiContext {
+function equip(context: ServedNode, listening: AddressInfo, { oneTimeTokens }: Gate): ApiContext {
   const coreMhz = mhzPerCore(context.node.resources);
   return {
     ...context,
     listening,
+    oneTimeTokens,
     mhzPerCore: coreMhz,
     startedAtMs: Date.now(),
     usage: new UsageMeter(),

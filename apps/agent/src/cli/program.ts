@@ -15,6 +15,7 @@ import { addDeploymentCommands } from "./commands/releases.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addServiceCommand } from "./commands/service.ts";
 import { addTopCommand } from "./commands/top.ts";
+import { addUiCommand } from "./commands/ui.ts";
 import { addVarCommand } from "./commands/var.ts";
 import { addWatchCommands } from "./commands/watch.ts";
 import { withExamples } from "./shared/options.ts";
@@ -42,6 +43,7 @@ export function buildProgram(): Command {
   addServiceCommand(program);
   addVarCommand(program);
   addTopCommand(program);
+  addUiCommand(program);
   addWatchCommands(program);
   addCompletionCommand(program);
   return withExamples(program, "sudo cgwarden run job.nomad.hcl", "sudo cgwarden agent --dev", "cgwarden doctor");

@@ -24,6 +24,7 @@ export interface AgentConfig {
   readonly logLevel: LogLevel;
   readonly logJson: boolean;
   readonly acl: { readonly enabled: boolean };
+  readonly ui: { readonly enabled: boolean };
   readonly tls: TlsConfig;
   readonly client: ClientConfig;
   readonly consul: ConsulConfig;
@@ -137,6 +138,7 @@ export const defaultAgentConfig: AgentConfig = {
   logLevel: "info",
   logJson: false,
   acl: { enabled: false },
+  ui: { enabled: true },
   tls: { http: false, rpc: false, verifyServerHostname: false, verifyHttpsClient: false, minVersion: "TLSv1.2" },
   client: {
     servers: [],

@@ -31,6 +31,7 @@ export function buildConfig(settings: Settings, env: Readonly<Record<string, str
       advertise: settings["advertise.http"],
     }),
     acl: over(defaults.acl, { enabled: settings["acl.enabled"] }),
+    ui: over(defaults.ui, { enabled: settings["ui.enabled"] }),
     tls: over(defaults.tls, {
       http: settings["tls.http"],
       rpc: settings["tls.rpc"],

@@ -3,7 +3,7 @@ import type { Findings, Written } from "./read-file.ts";
 import type { Settings } from "./settings.ts";
 
 const TAKES_ZERO =
-  /^(plugin\.|client\.(options|artifact|template)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
+  /^(plugin\.|ui\.|client\.(options|artifact|template)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
 
 const PLUGINS = "raw_exec exec java qemu docker podman nomad-device-nvidia".split(" ").map((name) => `plugin.${name}.`);
 

@@ -26,6 +26,7 @@ export const READERS = {
   "server.oidc_issuer": read.httpUrl,
   "ports.http": read.port,
   "acl.enabled": read.bool,
+  "ui.enabled": read.bool,
   "tls.http": read.bool,
   "tls.rpc": read.bool,
   "tls.ca_file": read.path,
@@ -116,7 +117,7 @@ export const IGNORED: readonly string[] = [
     `audit autopilot disable_anonymous_signature disable_update_check enable_debug
     enable_syslog eventlog http_api_response_headers keyring leave_on_interrupt leave_on_terminate limits log_file
     log_include_location log_rotate_bytes log_rotate_duration log_rotate_max_files plugin_dir reporting rpc sentinel
-    server syslog_facility telemetry ui`,
+    server syslog_facility telemetry`,
   ),
   ...under("", MISPLACED),
   ...CONSUL_IGNORED,
@@ -131,6 +132,7 @@ export const IGNORED: readonly string[] = [
   ...under("addresses.", "rpc serf"),
   ...under("advertise.", "rpc serf"),
   ...under("ports.", "rpc serf"),
+  ...under("ui.", "consul content_security_policy label show_cli_hints vault"),
   ...under("acl.", "policy_ttl replication_token role_ttl token_max_expiration_ttl token_min_expiration_ttl token_ttl"),
   ...under("tls.", "rpc_upgrade_mode tls_cipher_suites tls_prefer_server_cipher_suites"),
   ...under(

@@ -7,7 +7,7 @@ import { repoRoot } from "../paths.ts";
 import { UsageError } from "../programs.ts";
 
 /** Packages that find files of their own at run time, and so must stay where they are installed. */
-const unbundled = /^(koffi|lmdb|esbuild|typescript)(\/|$)/;
+const unbundled = /^(koffi|lmdb|esbuild|typescript|playwright-core)(\/|$)/;
 
 const keepInstalled: Plugin = {
   name: "keep-installed",

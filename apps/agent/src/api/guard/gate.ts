@@ -4,11 +4,12 @@ import { AccessError } from "../../model/access-error.ts";
 import { isFromThisHost } from "../../wire/addresses.ts";
 import { CHALLENGE_HEADER, PROOF_HEADER, proveToken, TOKEN_FILE, TOKEN_FILE_HEADER } from "../../wire/token-proof.ts";
 import { LocalCallers } from "./local-caller.ts";
-import { checkOrigin, type OwnNames } from "./origin.ts";
+import { OneTimeTokens } from "./one-time.ts";
+import { checkHost, checkOrigin, type OwnNames } from "./origin.ts";
 import { ensureToken, isToken } from "./token.ts";
 
-/** Who may call a route, besides the holder of the API's token. */
-export type Audience = "anyone" | "scrapers" | "proxies" | "successors";
+/** Who may call a route, besides the holder of the API's token. `visitors` may also follow a link from another site. */
+export type Audience = "anyone" | "visitors" | "scrapers" | "proxies" | "successors";
 
 /** Each opens only the routes of its audience. */
 const LESSER_TOKEN_FILES = { scrapers: "metrics.token", proxies: "services.token" } as const;
@@ -16,6 +17,7 @@ const LESSER_TOKEN_FILES = { scrapers: "metrics.token", proxies: "services.token
 /** Decides who is let in. */
 export class Gate {
   readonly tokenFile: string;
+  readonly oneTimeTokens: OneTimeTokens;
   readonly #token: string;
   readonly #lesserTokens: ReadonlyMap<string | undefined, string>;
   readonly #ownNames: OwnNames;
@@ -24,6 +26,7 @@ export class Gate {
   constructor(stateDir: string, ownNames: OwnNames, dev: boolean) {
     this.tokenFile = join(stateDir, TOKEN_FILE);
     this.#token = ensureToken(this.tokenFile);
+    this.oneTimeTokens = new OneTimeTokens(this.#token);
     this.#lesserTokens = new Map(
       Object.entries(LESSER_TOKEN_FILES).map(([audience, name]) => [audience, ensureToken(join(stateDir, name))]),
     );
@@ -33,9 +36,13 @@ export class Gate {
 
   /** Rejects unless the caller may go on. */
   async admit(request: IncomingMessage, audience: Audience | undefined): Promise<void> {
-    checkOrigin(request.headers, this.#ownNames);
+    checkHost(request.headers, this.#ownNames);
+    if (audience === "visitors") return;
+    checkOrigin(request.headers);
     if (audience === "anyone") return;
-    const offered = offeredToken(request);
+    // A browser can give a WebSocket no header but this one.
+    const [, oneTime] = /^ott\.(\S+)$/.exec(request.headers["sec-websocket-protocol"] ?? "") ?? [];
+    const offered = oneTime ? (this.oneTimeTokens.redeem(oneTime) ?? oneTime) : offeredToken(request);
     if (offered) {
       const lesser = this.#lesserTokens.get(audience);
       if (isToken(offered, this.#token) || (lesser && isToken(offered, lesser))) return;

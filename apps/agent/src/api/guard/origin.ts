@@ -9,9 +9,7 @@ export interface OwnNames {
   hasName(name: string): boolean;
 }
 
-/** Refuses a request that a web page may have made. */
-export function checkOrigin(headers: IncomingHttpHeaders, ownNames: OwnNames): void {
-  const { host = "", origin } = headers;
+export function checkHost({ host = "" }: IncomingHttpHeaders, ownNames: OwnNames): void {
   const [, bracketed, bare] = /^(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?$/.exec(host.toLowerCase()) ?? [];
   const name = bracketed ?? bare ?? "";
   const ours = isIP(name) ? !ownNames.loopbackOnly || isLoopback(name) : name === "localhost" || ownNames.hasName(name);
@@ -21,6 +19,11 @@ export function checkOrigin(headers: IncomingHttpHeaders, ownNames: OwnNames): v
       `Permission denied: the Host "${host}" is foreign. Use the agent's address, its node's name, or a name in its TLS certificate`,
     );
   }
+}
+
+/** Refuses a request that another site's page may have made. */
+export function checkOrigin(headers: IncomingHttpHeaders): void {
+  const { host = "", origin } = headers;
   const foreignOrigin = origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`;
   // A browser sends no Origin for an image or a script, but it does send this.
   const fromPage = !["none", "same-origin", undefined].includes(headers["sec-fetch-site"]?.toString());

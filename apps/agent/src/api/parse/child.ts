@@ -9,7 +9,7 @@ try {
   // With no folder to read from, the job cannot call `file()` on the agent's host.
   const parsed = parseJob(JobHCL, {
     filename: "input.hcl",
-    varFiles: [{ filename: "variables.hcl", content: Variables }],
+    varFiles: Variables.trim() ? [{ filename: "variables.hcl", content: Variables }] : [],
   });
   process.stdout.write(JSON.stringify(Canonicalize ? completeJob(parsed) : parsed));
 } catch (error) {

@@ -39,7 +39,7 @@ function describeSelf(agent: ApiContext): object {
       LogLevel: config.logLevel,
       Client: { Enabled: true, Servers: config.client.servers, CgroupParent: node.cgroupParent ?? "" },
       Server: { Enabled: agent.scheduler !== undefined },
-      UI: { Enabled: false, ShowCLIHints: false },
+      UI: { Enabled: config.ui.enabled, ShowCLIHints: false },
       Version: { Version: VERSION },
     },
     member: {
@@ -50,6 +50,8 @@ function describeSelf(agent: ApiContext): object {
       Tags: { region: node.Region, dc: node.Datacenter },
     },
     stats: {
+      // The stock `nomad check` takes these to mean a server, and asks no more than its count of peers.
+      ...(agent.scheduler && { nomad: { server: "true", leader: "true" }, raft: { num_peers: "0" } }),
       client: {
         node_id: node.ID,
         known_servers: config.client.servers.join(","),

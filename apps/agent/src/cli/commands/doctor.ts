@@ -22,24 +22,13 @@ export function addDoctorCommand(program: Command): void {
       collect,
     )
     .action(async ({ json, cgroupParent, cores, config = [] }: DoctorFlags) => {
-      const [
-        { systemPorts },
-        { diagnose },
-        { formatDiagnosis },
-        { withEngines },
-        { withNetworks },
-        { loadAgentConfig },
-      ] = await Promise.all([
-        import("@cgwarden/cgroups"),
-        import("../doctor/diagnose.ts"),
+      const [{ examine }, { formatDiagnosis }, { loadAgentConfig }] = await Promise.all([
+        import("../doctor/examine.ts"),
         import("../doctor/format.ts"),
-        import("../doctor/checks/engines.ts"),
-        import("../doctor/checks/networks.ts"),
         import("../../config/index.ts"),
       ]);
       const settings = loadAgentConfig(config, { env: {} }).config;
-      const ofCgroups = await diagnose(systemPorts(), { parent: cgroupParent, cores });
-      const diagnosis = withNetworks(await withEngines(ofCgroups, settings), settings.client.network);
+      const diagnosis = await examine(settings, { parent: cgroupParent, cores });
       process.stdout.write(json ? `${JSON.stringify(diagnosis, null, 2)}\n` : formatDiagnosis(diagnosis));
       if (!diagnosis.healthy) process.exitCode = EXIT_FAILED;
     });
