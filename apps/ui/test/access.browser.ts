@@ -38,7 +38,8 @@ test("a one-time token, as the stock CLI sends it, works once and leaves the add
 });
 
 test("cgwarden ui opens a job, signed in, and the page outlasts a restart of the agent", async () => {
-  await agent.run("lasting");
+  const id = await agent.run("lasting");
+  expect((await agent.command(["ui", "--show-url", id.slice(0, 8)])).output).toContain(`/ui/allocations/${id}#ott=`);
   const folder = tempDir({ browser: '#!/bin/sh\necho "$1" >"$0.url"' });
   chmodSync(join(folder, "browser"), 0o755);
   const { output } = await agent.command(["ui", "last"], { BROWSER: join(folder, "browser") });

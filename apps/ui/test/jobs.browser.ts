@@ -108,7 +108,7 @@ test("the list puts trouble first as it happens, is searched, and leads to why a
   const page = await signedIn("/ui/jobs");
   await sees(page, "a-healthy");
   await agent.submit(jobFile("y-huge", { memory: 100_000 }));
-  await agent.run("z-crashing", { script: "exit 1", group: 'restart {\nattempts = 100\ndelay = "1s"\n}' });
+  await agent.submit(jobFile("z-crashing", { script: "exit 1", group: 'restart {\nattempts = 100\ndelay = "1s"\n}' }));
   const rows = () => page.locator("tbody tr").allInnerTexts();
   await expect
     .poll(async () => (await rows()).slice(0, 3).join("\n"))

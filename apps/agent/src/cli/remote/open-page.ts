@@ -29,7 +29,7 @@ export async function openPage(
 async function viewOf(api: ApiClient, prefix: string): Promise<string> {
   const mayBeAllocation =
     /^[\da-f][\da-f-]+$/.test(prefix) && (await api.get<object[]>("jobs", { prefix })).length === 0;
-  if (mayBeAllocation) return `allocations/${(await findAllocation(api, prefix)).ID}`;
+  if (mayBeAllocation) return `allocations/${(await findAllocation(api, prefix, {})).ID}`;
   const { id, scope } = await findJob(api, prefix);
   return `jobs/${encodeURIComponent(id)}@${encodeURIComponent(scope.namespace)}`;
 }
