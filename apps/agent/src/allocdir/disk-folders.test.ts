@@ -39,6 +39,11 @@ test("a task gets Nomad's folders, and a template its parents and its mode", asy
   ]);
 });
 
+test("any user may add to the shared folder, and none may replace another's entry there", async () => {
+  const { inside } = await built();
+  expect(statSync(inside("alloc")).mode & 0o7777).toBe(0o1777);
+});
+
 test("a template is never written through a link that a task planted", async () => {
   const { write, inside, outside } = await built();
   symlinkSync(outside, inside("t/local/folder"));

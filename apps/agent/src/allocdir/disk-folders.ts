@@ -41,7 +41,8 @@ export function createFolders(
     const own = folderName(task);
     const layout: [string, number, Owner?][] = [
       ["", READABLE],
-      ["alloc", READABLE],
+      // Sticky, so that no task can put a link in the place of the three below.
+      ["alloc", STICKY | OPEN_TO_ALL],
       ["alloc/logs", READABLE],
       ["alloc/data", OPEN_TO_ALL],
       ["alloc/tmp", OPEN_TO_ALL],

@@ -51,6 +51,14 @@ test("references to the node, meta and ports are filled in, and each argument st
   expect(launch.argv).toEqual(["echo", "linux/r1/dc1", "a b; $(id)", "[::1]:8080"]);
 });
 
+test("a label with a dash keeps it where Nomad keeps it, and an env block may spell it so", async () => {
+  const body = 'meta { a-b = "m" }\nenv { BOTH = "${NOMAD_PORT_web-ui} ${NOMAD_META_a-b}" }';
+  const Ports = [{ Label: "web-ui", Value: 80, HostIP: "127.0.0.1" }];
+  const { env } = (await started(task("t", "sleep", body), { Ports })).launch;
+  expect(env).toMatchObject({ BOTH: "80 m", "NOMAD_HOST_ADDR_web-ui": "127.0.0.1:80", NOMAD_PORT_web_ui: "80" });
+  expect(env).not.toHaveProperty("NOMAD_PORT_web-ui");
+});
+
 test("a value in env sees inherited variables, and no other value of its block", async () => {
   const body = 'env {\nBEFORE = "${A}"\nA = "a"\nPATH = "${PATH}:/opt"\nAFTER = "${A} ${PATH}"\n}';
   const { env } = (await started(task("t", "sleep", body))).launch;

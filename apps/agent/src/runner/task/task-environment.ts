@@ -30,6 +30,9 @@ const WITHHELD_BY_DEFAULT = [
 ];
 const ALWAYS_WITHHELD = ["NOMAD_TOKEN", "NOMAD_CLIENT_INTRO_TOKEN", "NOTIFY_SOCKET", "JOURNAL_STREAM"];
 
+/** In these names Nomad turns a dash and the like into `_`. In the others it keeps the label as it is. */
+const CLEANED = /^NOMAD_(ADDR|IP|PORT|HOST_PORT|META)_/;
+
 export function inheritedEnvironment(
   hostEnv: Readonly<Record<string, string | undefined>>,
   denylist: readonly string[] = WITHHELD_BY_DEFAULT,
@@ -44,6 +47,12 @@ export function inheritedEnvironment(
 
 export function resolverFor(env: ReadonlyMap<string, string>, inputs: GroupInputs): Resolver {
   return (name) => env.get(name) ?? inputs.nodeVariable(name) ?? inputs.secrets?.get(name);
+}
+
+/** `env` and `meta` blocks are filled in before Nomad cleans names, so they may spell a label as it was written. */
+function blockResolver(env: ReadonlyMap<string, string>, inputs: GroupInputs): Resolver {
+  const resolve = resolverFor(env, inputs);
+  return (name) => resolve(name) ?? (CLEANED.test(name) ? env.get(cleaned(name)) : undefined);
 }
 
 /** Inherited variables, under Nomad's own, under the task's `env` block. */
@@ -63,7 +72,7 @@ export function taskEnvironment(placed: PlacedTask, inputs: EnvironmentInputs): 
   }
   addPorts(env, [...(allocation.AllocatedResources.Shared.Ports ?? []), ...taskPorts(placed.resources)], inputs);
   addMeta(env, allocation, { ...group.Meta, ...task.Meta }, inputs);
-  const resolve = resolverFor(env, inputs);
+  const resolve = blockResolver(env, inputs);
   const own = Object.entries(task.Env ?? {}).map(([name, text]) => [name, interpolate(text, resolve)] as const);
   for (const [name, value] of own) env.set(name, value);
   return env;
@@ -86,13 +95,16 @@ function addPresent(env: Map<string, string>, variables: Variables): void {
 
 function addPorts(env: Map<string, string>, ports: readonly AllocatedPort[], { network }: GroupInputs): void {
   for (const port of ports)
-    for (const [kind, value] of Object.entries(portVariables(port, network)))
-      env.set(variableName(kind, port.Label), value);
+    for (const [kind, value] of Object.entries(portVariables(port, network))) {
+      const written = `NOMAD_${kind}_${port.Label}`;
+      env.set(cleaned(written), value);
+      if (!CLEANED.test(written)) env.set(written, value);
+    }
 }
 
 /** `inner` wins over the job's. */
 function addMeta(env: Map<string, string>, { Job }: Allocation, inner: Job["Meta"], inputs: GroupInputs): void {
-  const resolve = resolverFor(env, { ...inputs, secrets: undefined });
+  const resolve = blockResolver(env, { ...inputs, secrets: undefined });
   const optional = ((Job.Dispatched && Job.ParameterizedJob?.MetaOptional) || []) as readonly string[];
   const unset = Object.fromEntries(optional.map((key) => [key, ""]));
   for (const [key, text] of Object.entries({ ...unset, ...Job.Meta, ...inner })) {
@@ -160,5 +172,9 @@ function withPort(address: string, port: number | string): string {
 }
 
 function variableName(kind: string, label: string): string {
-  return `NOMAD_${kind}_${label.replace(/[^\w.]/g, "_")}`;
+  return cleaned(`NOMAD_${kind}_${label}`);
+}
+
+function cleaned(name: string): string {
+  return name.replace(/[^\w.]/g, "_");
 }
