@@ -1,4 +1,5 @@
 import { findUnsupported, type Job, type Task, type TaskGroup } from "@cgwarden/jobspec";
+import { findUnknownFields } from "@cgwarden/jobspec/internal";
 import { deniedUsers, describeDenied, isSameUser } from "../model/denied-users.ts";
 import { messageOf } from "../model/errors.ts";
 import { type LimitSettings, withoutReferences } from "../model/limit-settings.ts";
@@ -8,6 +9,15 @@ import { taskLimits } from "./cgroup/task-limits.ts";
 import { unenforceable } from "./cgroup/unenforceable.ts";
 import type { RunnerContext } from "./options.ts";
 import { describeUnenforced } from "./state/task-events.ts";
+
+const unknownFields = new WeakMap<TaskGroup, string[]>();
+
+/** Looked for once, however many allocations share the group. */
+export function unknownFieldsOf(group: TaskGroup): string[] {
+  const found = unknownFields.get(group) ?? findUnknownFields(group);
+  unknownFields.set(group, found);
+  return found;
+}
 
 /** Why this node cannot run `group` as written, all at once. */
 export function groupRefusals(context: RunnerContext, job: Job, group: TaskGroup): string[] {

@@ -1,5 +1,4 @@
 import type { Limits, Stats } from "@cgwarden/core";
-import { findUnknownFields } from "@cgwarden/jobspec/internal";
 import type { Allocation, AllocationState, EventDraft, NetworkStatus, TaskEvent } from "../../model/allocation.ts";
 import { messageOf, UserError } from "../../model/errors.ts";
 import { groupOf, placedTasks } from "../../model/placed-task.ts";
@@ -11,7 +10,7 @@ import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-hos
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
 import type { RunnerContext } from "../options.ts";
-import { groupRefusals } from "../refusals.ts";
+import { groupRefusals, unknownFieldsOf } from "../refusals.ts";
 import { type AllocationRecord, newTaskRecord, stateOf } from "../state/record.ts";
 import { BEFORE_START_MS, RecordWriter } from "../state/record-writer.ts";
 import { events } from "../state/task-events.ts";
@@ -314,7 +313,7 @@ export class AllocationRunner implements RunningAllocation {
 
   #refuseIfUnfit(): void {
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) return;
-    const unknown = findUnknownFields(groupOf(this.allocation));
+    const unknown = unknownFieldsOf(groupOf(this.allocation));
     if (unknown.length > 0) for (const task of this.tasks) task.emit(events.unknownFields(unknown));
     const refusals = groupRefusals(this.#context, this.allocation.Job, groupOf(this.allocation));
     if (refusals.length === 0) return;

@@ -64,6 +64,7 @@ export class HealthWatch {
 
   cancel(): void {
     this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
   }
 
   /** What to judge by, while a verdict is wanted. */

@@ -46,6 +46,7 @@ export class RecordWriter {
   /** Tries to write now. It resolves even if that fails, as a full disk must not hold up restarts and stops. */
   flush(onceDurable?: () => void): Promise<void> {
     this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
     this.#dueAtMs = Number.POSITIVE_INFINITY;
     if (onceDurable && !this.#closed) {
       this.#afterSave.push(onceDurable);

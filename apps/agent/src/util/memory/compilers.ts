@@ -3,7 +3,7 @@ import type { Clock } from "@cgwarden/core";
 
 /** Before Node 24, the middle tier may be off already, and must stay so. */
 const TIERS = Number.parseInt(process.versions.node, 10) >= 24 ? ["opt", "maglev"] : ["opt"];
-const LOOK_EVERY_MS = 2000;
+const LOOK_EVERY_MS = 1000;
 const QUIET_SHARE_OF_A_CORE = 0.05;
 const LONGEST_QUIET_BURST_MS = 1000;
 

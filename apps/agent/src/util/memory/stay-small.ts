@@ -6,6 +6,8 @@ import { deferOptimising } from "./compilers.ts";
 export function staySmall(): void {
   // On a host with much memory, one burst would grow the young generation to over 100 MB.
   setFlagsFromString("--semi-space-growth-factor=1");
+  // One so small is collected sooner than threads are woken to help.
+  setFlagsFromString("--no-parallel-scavenge");
   deferOptimising();
   pinTrimThreshold();
 }
