@@ -20,7 +20,6 @@ export function deferOptimising(): void {
   whenBusy(() => process.cpuUsage().user / 1000, UNREFERENCED, startOptimising);
 }
 
-/** For work that may compute for long in one go. */
 export function startOptimising(): void {
   for (const tier of TIERS) setFlagsFromString(`--${tier}`);
 }
