@@ -115,7 +115,7 @@ export class Reactor {
   async #pass(): Promise<void> {
     const { world, transactions, onError } = this.#parts;
     const { tables } = world;
-    const wantsCores = [...tables.waiting.values()].some(({ awaited }) => awaited.some(({ cores }) => cores > 0));
+    const wantsCores = tables.waiting.demands().some(({ cores }) => cores > 0);
     await (this.#due.size > 0 || wantsCores ? this.refreshForeignCores() : undefined);
     const [reports, due] = [this.#reports, this.#due];
     [this.#reports, this.#due, this.#pending] = [new Map(), new Map(), false];

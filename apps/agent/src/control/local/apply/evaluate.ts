@@ -75,14 +75,8 @@ export function evaluateWaiting(world: World): JobRef[] {
   const usage = usageOf(world);
   const mayFit = (head: JobHead): boolean =>
     head.deferred || head.awaited.some((demand) => !tables.held.shortage(demand, usage));
-  const priority = (head: JobHead): number => tables.version(head).job.Priority;
-  const candidates = [...tables.waiting.values()].filter(mayFit);
-  candidates.sort(
-    (a, b) => Number(b.deferred) - Number(a.deferred) || priority(b) - priority(a) || a.current - b.current,
-  );
   const evaluated: JobRef[] = [];
-  for (const head of candidates) {
-    if (!mayFit(head)) continue;
+  for (const head of tables.waiting.inTurn(mayFit)) {
     evaluateJob(world, head);
     evaluated.push(head);
   }

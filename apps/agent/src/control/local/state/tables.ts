@@ -14,6 +14,7 @@ import { Families, type Kinship } from "../batch/families.ts";
 import { allocationDemand, type Demand } from "../plan/demand.ts";
 import { hasEnded } from "../plan/plan.ts";
 import { Usage } from "../plan/usage.ts";
+import { Waiting } from "./waiting.ts";
 
 /** What changes about a job between its versions. It outlives a purge, until the job's leavings are collected. */
 export interface JobHead extends JobRef, Kinship {
@@ -85,8 +86,7 @@ export class Tables {
   readonly wanted: Usage = new Usage();
   /** Ended allocations that still have a folder, oldest first. */
   readonly uncollected: Set<string> = new Set();
-  /** The heads of jobs that wait for room. */
-  readonly waiting: Map<string, JobHead> = new Map();
+  readonly waiting: Waiting<JobHead> = new Waiting();
   readonly families: Families = new Families();
   /** The edits of the open transaction. */
   readonly edits: Edit[] = [];
@@ -150,8 +150,8 @@ export class Tables {
     if (table !== "jobs") return;
     const head = after as JobHead | undefined;
     this.families.account(before as JobHead | undefined, head);
-    if (head && (head.deferred || head.awaited.length > 0)) this.waiting.set(key, head);
-    else this.waiting.delete(key);
+    if (before) this.waiting.remove(before as JobHead);
+    if (head) this.waiting.add(head, this.all.versions.get(`${head.current}`)?.job.Priority ?? 0);
   }
 
   #edit<Name extends TableName>(table: Name, row: Rows[Name], after: Rows[Name] | undefined): void {

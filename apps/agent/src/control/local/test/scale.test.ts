@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { countAllocations, Tally } from "../../../model/job-summary.ts";
 import { findMismatch } from "../plan/feasibility.ts";
 import { planJob } from "../plan/plan-job.ts";
+import { Usage } from "../plan/usage.ts";
 import { harness, job, ref, testNode } from "./harness.ts";
 
 vi.mock("../plan/plan-job.ts", { spy: true });
@@ -50,4 +51,20 @@ test("a summary follows each change without counting again, through a purge too"
   await h.end(h.stopping());
   expectSameAsCounted();
   expect(state.summary(ref()).Summary.g).toMatchObject({ Starting: 3, Complete: 0 });
+});
+
+test("an ending finds the next job by priority and age, without looking at all that wait", async () => {
+  const h = await harness();
+  const one = job({ type: "batch", memory: 1000 });
+  const register = (ID, Priority = 50) => h.scheduler.register({ ...one, ID, Priority });
+  await Promise.all(Array.from({ length: 300 }, (_, index) => register(`j${index}`)));
+  await register("urgent", 60);
+  const shortage = vi.spyOn(Usage.prototype, "shortage");
+  const order = [];
+  for (let endings = 0; endings < 3; endings++) {
+    await h.end(h.running());
+    order.push(...h.running().map(({ JobID }) => JobID));
+  }
+  expect(order).toEqual(["urgent", "j1", "j2"]);
+  expect(shortage.mock.calls.length).toBeLessThan(40);
 });
