@@ -1,8 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import type { Clock } from "@cgwarden/core";
 
-/** Before Node 24, the middle tier may be off already, and must stay so. */
-const TIERS = Number.parseInt(process.versions.node, 10) >= 24 ? ["opt", "maglev"] : ["opt"];
+/** The middle tier has most of the top one's speed for half of its memory. Before Node 24 it may be off, and stays so. */
+const TIER = Number.parseInt(process.versions.node, 10) >= 24 ? "maglev" : "opt";
 const LOOK_EVERY_MS = 1000;
 const QUIET_SHARE_OF_A_CORE = 0.05;
 const LONGEST_QUIET_BURST_MS = 1000;
@@ -16,12 +16,12 @@ const UNREFERENCED: Pick<Clock, "after"> = {
 
 /** V8's optimising compilers take 10 MB once they have run, and gain a quiet agent nothing. They wait for a busy one. */
 export function deferOptimising(): void {
-  for (const tier of TIERS) setFlagsFromString(`--no-${tier}`);
+  for (const tier of ["opt", TIER]) setFlagsFromString(`--no-${tier}`);
   whenBusy(() => process.cpuUsage().user / 1000, UNREFERENCED, startOptimising);
 }
 
 export function startOptimising(): void {
-  for (const tier of TIERS) setFlagsFromString(`--${tier}`);
+  setFlagsFromString(`--${TIER}`);
 }
 
 /** Calls `onBusy` once, when the work above a quiet share of a core has come to more than a short burst. */
