@@ -7,8 +7,8 @@ import { buildCliFor, bundle, bundleWithChildren } from "../suite/bundle.ts";
 import { findFiles, loadFiles, type TestFile } from "../suite/discover.ts";
 import { enginesEnv, unpackEngines, unpackJava } from "../suite/engines.ts";
 import { installNomad, supportEnv } from "../suite/nomad.ts";
+import { sharePeers } from "../suite/peers.ts";
 import { planBatches } from "../suite/plan.ts";
-import { sharePrometheus } from "../suite/prometheus.ts";
 import { type RunContext, runBatch, runOnHost } from "../suite/run-batch.ts";
 import { FileRun, Tally } from "../suite/tally.ts";
 import { command } from "./command.ts";
@@ -63,16 +63,16 @@ await command(async () => {
   const nomadShares = installNomad(files.flatMap((file) => file.header.nomad));
   const engineShares = unpackEngines(files.some((file) => file.header.engines));
   const java = unpackJava(files.some((file) => file.header.java));
-  const prometheus = sharePrometheus(files.some((file) => file.header.prometheus));
+  const peers = sharePeers(files.map((file) => file.header));
   const { CGWARDEN_CHURN_MINUTES = "" } = process.env;
   const context: RunContext = {
     tally,
-    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares, ...prometheus.shares],
+    shares: [{ folder: out.path, access: "ro" }, ...nomadShares, ...engineShares, ...java.shares, ...peers.shares],
     env: {
       ...supportEnv(out.path, nomadShares),
       ...enginesEnv(engineShares),
       ...java.env,
-      ...prometheus.env,
+      ...peers.env,
       CGWARDEN_CHURN_MINUTES,
     },
     nodeArgs: (file) => [

@@ -14,6 +14,7 @@ export interface Header {
   /** It runs Debian's headless JRE. */
   readonly java: boolean;
   readonly prometheus: boolean;
+  readonly nginx: boolean;
   readonly fresh: boolean;
   readonly boots: number;
   readonly timeoutSeconds: number;
@@ -42,6 +43,7 @@ export function parseHeader(source: string): Header {
     engines: values.has("engines"),
     java: values.has("java"),
     prometheus: values.has("prometheus"),
+    nginx: values.has("nginx"),
     fresh: values.has("fresh") || values.has("engines"),
     boots: count("boots") ?? 1,
     timeoutSeconds: count("timeout") ?? 300,
