@@ -14,7 +14,8 @@ function resolves(target) {
 }
 
 test("links are found outside code, and anchors are GitHub's", () => {
-  const page = "## The agent's `vault` block\n[`a`](b.md#c) `d[0](e)` [f](https://g) ![h](i.png)\n```sh\n# j [k](l)\n```\n";
+  const page =
+    "## The agent's `vault` block\n[`a`](b.md#c) `d[0](e)` [f](https://g) ![h](i.png)\n```sh\n# j [k](l)\n```\n";
   expect([relativeLinks(page), anchorsOf(page)]).toEqual([["b.md#c", "i.png"], ["the-agents-vault-block"]]);
   expect(["README.md", "README.md#nowhere", "nothing.md"].map(resolves)).toEqual([true, false, false]);
 });
