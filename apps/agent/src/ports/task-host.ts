@@ -85,7 +85,7 @@ export interface TaskProcess {
   readonly pid: number;
   /** If an engine has given it a cgroup of its own: whether that lies inside the task's. */
   readonly ownCgroup?: "inside" | "outside";
-  /** A container's own address, for `address_mode = "driver"`. Absent in a network of the host's or the group's. */
+  /** A container's own address, for `address_mode = "driver"`. It is empty in a network of the host's or the group's. */
   readonly network?: DriverNetwork | undefined;
   /** What stops it where the job names no `kill_signal`. SIGINT by default. */
   readonly stopSignal?: NodeJS.Signals | undefined;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defaultAgentConfig, loadAgentConfig } from "../../src/config/index.ts";
 import { makeMountPoints } from "../../src/drivers/process/mount-points.ts";
+import { findEndpoint } from "../../src/hooks/services/address.ts";
 import { FEATURES } from "../../src/node/features.ts";
 import { findHostNetworks } from "../../src/node/host-networks.ts";
 import { findNetworkSupport } from "../../src/node/network-modes.ts";
@@ -198,6 +199,12 @@ test("a container joins through one holder for its allocation, which comes back 
   expect(holders().map(({ State }) => State.Running)).toEqual([true]);
   for (const container of [second, third]) await end(container);
   expect([await rig.containers(), readdirSync(join(rig.directory, "docker"))]).toEqual([[], []]);
+});
+
+test("a container in the host's network has an empty address, so that a check by the driver's asks this host", async () => {
+  const rig = await fakeRig();
+  const { network } = await (await rig.open()).run(rig.script("exec sleep 60", { network_mode: "host" }));
+  expect(findEndpoint("driver", "8500", "", { ports: [], driver: network })).toEqual({ host: "", port: 8500 });
 });
 
 test("a container outside any group's network gets the added mounts, and tells its own address", async () => {

@@ -26,7 +26,7 @@ export function findEndpoint(mode: string, label: string, custom: string, networ
   const portOr = (known: number | undefined): number => (label === "" ? 0 : (known ?? numberIn(label, ports)));
   if (mode === "auto" && custom) return { host: custom, port: portOr(named?.Value) };
   if (mode === "driver" || (mode === "auto" && driver?.autoAdvertise)) {
-    if (!driver) throw new UserError('address_mode = "driver" needs a container with a network of its own');
+    if (!driver) throw new UserError('address_mode = "driver" needs a container, or a bridge or CNI network');
     const mapped = driver.portMap && Object.hasOwn(driver.portMap, label) ? driver.portMap[label] : undefined;
     return { host: driver.address, port: portOr(mapped ?? inside) };
   }

@@ -50,7 +50,7 @@ export function ownerOfTask(scope: TaskScope): ServiceOwner {
         ports: [...(Shared.Ports ?? []), ...(own ? taskPorts(own) : [])],
         hostAddress: own?.Networks?.[0]?.IP,
         // A task in its group's namespace has that address as its own.
-        driver: scope.driverNetwork ?? (network?.address ? { address: network.address } : undefined),
+        driver: network?.address && !scope.driverNetwork?.address ? { address: network.address } : scope.driverNetwork,
       };
     },
     consulNamespace: () => consulOf(scope.task).Namespace || consulOf(groupOf(scope.allocation)).Namespace,

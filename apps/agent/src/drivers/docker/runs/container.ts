@@ -70,10 +70,11 @@ export class Container implements TaskProcess {
   }
 
   /** As in Nomad, an address on the engine's default network is not one to advertise unasked. */
-  get network(): DriverNetwork | undefined {
+  get network(): DriverNetwork {
     const { address } = this.#file.state;
     const { portMap, advertisesIPv6 = false } = this.#run.config;
-    return address && { address: address.ip, portMap, autoAdvertise: advertisesIPv6 || !address.isDefault };
+    if (!address) return { address: "", portMap };
+    return { address: address.ip, portMap, autoAdvertise: advertisesIPv6 || !address.isDefault };
   }
 
   async signal(signal: NodeJS.Signals): Promise<void> {
