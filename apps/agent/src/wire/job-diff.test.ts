@@ -13,7 +13,7 @@ test("the agent's own bookkeeping is no difference", () => {
 test("changes are named as in Nomad's plan, with what they force", () => {
   const before = job({ Env: { A: "1" }, Config: { command: "x", args: ["a"] } });
   const after = job({ Env: { B: "" }, Config: { command: "x", args: ["b"] }, Resources: { MemoryMB: 64 } }, 2);
-  const [group] = diffJobs(before, after, { g: { Place: 1, DestructiveUpdate: 1, Ignore: 0 } }).TaskGroups;
+  const [group] = diffJobs(before, after, { g: { Place: 1, DestructiveUpdate: 1, Canary: 0, Ignore: 0 } }).TaskGroups;
   expect(group.Updates).toEqual({ create: 1, "create/destroy update": 1 });
   expect(group.Fields).toEqual([field("Edited", "Count", "1", "2")]);
   expect(group.Tasks[0]).toMatchObject({

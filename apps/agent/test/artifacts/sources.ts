@@ -12,17 +12,7 @@ export const COMPRESSED = ["gz", "bz2", "xz", "zst"];
 export const LOGIN = "user:s3cr%2Fet";
 
 const MAKE = `umask 022
-  mkdir -p src/app-1/bin src/app-1/empty; cd src
-  echo tool >app-1/bin/tool; chmod 4755 app-1/bin/tool; echo é >'app-1/é f'; chmod 640 'app-1/é f'
-  for kind in ${ARCHIVES.slice(0, -1).join(" ")}; do tar caf ../a.$kind app-1; done; zip -qr ../a.zip app-1
-  cd ..; echo plain >plain; gzip -k plain; bzip2 -k plain; xz -k plain; zstd -q plain; cp a.tar.gz unnamed
-  sha256sum plain a.zip | sed 's/$/\\r/' >SUMS; sha1sum --tag a.tar >BSD; tar czf one.tgz plain
-  head -c 3000000 /dev/zero >big; tar cf big.tar big; zip -q big.zip big; gzip big
-  for tool in gzip bzip2 xz 'zstd -q'; do $tool -k big.tar; done
-  head -c 100 a.tar.xz >cut.tar.xz; head -c 100 a.tar.bz2 >cut.tar.bz2; head -c 100 a.tar.zst >cut.tar.zst
-  zip -q0 whole.zip plain; sed "s/plain$/plane/" whole.zip >damaged.zip
-  mkdir many; (cd many; touch $(seq 30)); tar cf many.tar many
-  (cd src; tar cPf ../climbs.tar app-1 ../plain; zip -q ../climbs.zip ../plain)
+  tar xzf "$MADE"
   mkdir links; cd links; mkdir d; echo f >f; ln f hard; ln -s ../f d/soft; tar cf ../links.tar .
   ln -s . here; ln -s here/.. up; tar cf ../chain.tar here up
   ln -s "$OUTSIDE" out; tar cf ../out.tar out; tar cf ../through.tar out --transform 's,^f$,out/f,' f; cd ..
@@ -35,7 +25,13 @@ export async function serveSources() {
   const folder = mkdtempSync(join(tmpdir(), "sources-"));
   const outside = mkdtempSync(join(tmpdir(), "outside-"));
   const who = { GIT_AUTHOR_NAME: "a", GIT_COMMITTER_NAME: "a", EMAIL: "a@example.com" };
-  const env = { PATH: process.env.PATH, LC_ALL: "C.UTF-8", OUTSIDE: outside, ...who };
+  const env = {
+    PATH: process.env.PATH,
+    LC_ALL: "C.UTF-8",
+    OUTSIDE: outside,
+    MADE: join(import.meta.dirname, "archives.tar.gz"),
+    ...who,
+  };
   execFileSync("sh", ["-ec", `chmod 777 "$OUTSIDE"; ${MAKE}`], { cwd: folder, env });
   const requests = [];
 

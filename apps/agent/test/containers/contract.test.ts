@@ -21,7 +21,8 @@ const rigs = new Map();
 describeDriver("docker", {
   more: { placed: placedTask("docker", {}), confinement: NO_CONFINEMENT },
   killed: { code: 137 },
-  configOf: ([command, ...args]) => docker.readConfig({ Name: "t", Config: { image: IMAGE, command, args } }),
+  configOf: ([command, ...args]) =>
+    docker.readConfig({ Name: "t", Resources: {}, Config: { image: IMAGE, command, args } }),
   async open(directory) {
     if (!rigs.has(directory))
       rigs.set(directory, driverRig({ directory, endpoint: (await fakeEngine().start()).endpoint }));
