@@ -6,7 +6,7 @@ import type { JobProgress } from "../../../ports/scheduler.ts";
 import { evaluateParent } from "../batch/parent.ts";
 import type { Mismatch } from "../plan/feasibility.ts";
 import type { NodeUsage } from "../plan/free-resources.ts";
-import { hasEnded, isBatch, type Plan } from "../plan/plan.ts";
+import { hasEnded, isBatch, isFull, type Plan } from "../plan/plan.ts";
 import { planJob } from "../plan/plan-job.ts";
 import type { JobHead } from "../state/tables.ts";
 import { queuedOf, recordEvaluations } from "./evaluations.ts";
@@ -135,7 +135,7 @@ function recordProgress(world: World, head: JobHead, plan: Plan, deadlineMs: num
     ...(live > 0 || waits ? {} : { outcome: job.Stop ? "stopped" : failed ? "failed" : "complete" }),
     ...(plan.later.length > 0 ? { rescheduleAtMs } : {}),
   };
-  const wakeAtMs = Math.min(rescheduleAtMs, deadlineMs);
+  const wakeAtMs = plan.deferred && isFull(plan) ? world.clock.now() : Math.min(rescheduleAtMs, deadlineMs);
   const finished = progress.outcome !== undefined && (job.Stop || isBatch(job));
   const fields = {
     Status: holders.some((holder) => !hasEnded(holder)) ? "running" : waits ? "pending" : "dead",

@@ -1,6 +1,6 @@
 import type { Job } from "@cgwarden/jobspec";
 import type { Evaluation, PlacementFailure } from "../../../model/scheduler-records.ts";
-import type { Plan } from "../plan/plan.ts";
+import { isFull, type Plan } from "../plan/plan.ts";
 import { refOf } from "./versions.ts";
 import { amend, stamp, type World } from "./world.ts";
 
@@ -56,7 +56,7 @@ export function recordEvaluations(
   return amend(world, "evaluations", active, {
     ...outcome,
     Status: plan.deferred ? "pending" : "complete",
-    StatusDescription: plan.deferred ? "waiting for stopping allocations to end" : "",
+    StatusDescription: plan.deferred && !isFull(plan) ? "waiting for stopping allocations to end" : "",
     BlockedEval: FailedTGAllocs && blocked?.ID,
   });
 }

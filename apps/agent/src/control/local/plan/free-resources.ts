@@ -51,11 +51,16 @@ export class FreeResources {
     return fit;
   }
 
+  /** Keeps room for one allocation that a later plan will place. */
+  promise(demand: Demand): Exclude<Fit, "now"> {
+    const shortage = this.#wanted.shortage(demand, this.#source);
+    if (!shortage) this.#wanted.add(demand);
+    return shortage ?? "soon";
+  }
+
   /** Takes room for one allocation of `group`, and returns its ports and GPUs. */
   place(group: TaskGroup, demand: Demand): GivenPorts | Exclude<Fit, "now"> {
-    const fit = this.#fit(demand);
-    if (fit === "soon") this.#wanted.add(demand);
-    if (fit !== "now") return fit;
+    if (this.#fit(demand) !== "now") return this.promise(demand);
     const { resources } = this.#source;
     const addressOf = (port: Port): string => hostNetworkOf(port, resources)?.address ?? resources.address;
     const chosen = new Map<Port, AllocatedPort>();

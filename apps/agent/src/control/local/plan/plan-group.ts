@@ -10,6 +10,7 @@ import {
   hasEnded,
   healthIn,
   isBatch,
+  isFull,
   NO_CHANGES,
   type Plan,
   type PlanInput,
@@ -147,7 +148,7 @@ export class GroupPlanner {
     const { node } = this.#input;
     const { job, group, role } = this.#slots;
     const { plan, free } = this.#shared;
-    const ports = free.place(group, this.#demand);
+    const ports = isFull(plan) ? free.promise(this.#demand) : free.place(group, this.#demand);
     if (ports === "soon") {
       this.#queued++;
       plan.deferred = true;

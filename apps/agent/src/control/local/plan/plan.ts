@@ -42,8 +42,16 @@ export interface Plan {
   readonly groups: Map<string, GroupPlan>;
   /** Planning again is worthwhile once one of these fits. */
   readonly awaited: Demand[];
-  /** Something fits only once stopping allocations have ended. */
+  /** Something fits only once stopping allocations have ended, or is left to the next plan. */
   deferred: boolean;
+}
+
+/** A plan is stored and handed to the runner in one turn, during which the API answers nobody. */
+const MOST_PLACEMENTS = 200;
+
+/** Whether what else fits is left to the next plan. */
+export function isFull({ placements }: Plan): boolean {
+  return placements.length >= MOST_PLACEMENTS;
 }
 
 export interface GroupPlan {

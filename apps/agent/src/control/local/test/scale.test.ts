@@ -13,6 +13,8 @@ const roomy = () => harness({ node: testNode({ cpuMHz: 1e9, memoryMB: 1e9 }) });
 test.each([1000, 4000])("a stream of %i verdicts takes a fixed number of plans, and none is lost", async (count) => {
   const h = await roomy();
   await h.scheduler.register(job({ count }));
+  await h.clock.advance(5000);
+  expect(h.running()).toHaveLength(count);
   planJob.mockClear();
   const allocations = h.running();
   while (allocations.length > 0) {
@@ -67,4 +69,15 @@ test("an ending finds the next job by priority and age, without looking at all t
   }
   expect(order).toEqual(["urgent", "j1", "j2"]);
   expect(shortage.mock.calls.length).toBeLessThan(40);
+});
+
+test("a large job is placed in parts, while its evaluation stays open and says at once what will not fit", async () => {
+  const h = await harness({ node: testNode({ cpuMHz: 1e9, memoryMB: 70_000 }) });
+  const { state } = h.scheduler;
+  const { EvalID } = await h.scheduler.register(job({ count: 705, memory: 100 }));
+  expect(h.running()).toHaveLength(200);
+  expect(state.evaluation(EvalID)).toMatchObject({ Status: "pending", FailedTGAllocs: { g: expect.anything() } });
+  await h.clock.advance(100);
+  expect(new Set(h.running().map(({ Name }) => Name)).size).toBe(700);
+  expect(state.evaluation(EvalID)).toMatchObject({ Status: "complete", QueuedAllocations: { g: 5 } });
 });
