@@ -2,6 +2,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePorts } from "@cgwarden/vm/host";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Engine } from "../../src/drivers/docker/engine/engine.ts";
+import { listContainers } from "../../src/drivers/docker/runs/inspect.ts";
 import { issue } from "../support/certificates.ts";
 import { eventually, taskFolder } from "../support/task-launches.ts";
 import { NODE } from "./driver-rig.ts";
@@ -49,6 +51,21 @@ test("a start that the engine's death cuts short says so, and its container goes
   await rig.engine.start();
   expect(await (await rig.open()).recover(run, [])).toBeUndefined();
   await eventually(() => rig.containers()).toEqual([]);
+});
+
+test("a container that ends while Podman inspects or lists it has its own exit", async () => {
+  const rig = await fakeRig();
+  const refused = new Set();
+  rig.engine.before = ({ route }) => {
+    if (!/GET \/containers\/(\w+\/)?json/.test(route) || refused.has(route)) return;
+    refused.add(route);
+    throw new Error("read /proc/1406/cgroup: no such process");
+  };
+  const driver = await rig.open();
+  const process = await driver.run(rig.script("exit 4"));
+  expect(await process.exited).toEqual({ code: 4 });
+  expect(await listContainers(new Engine("podman", { endpoint: rig.engine.endpoint }), {})).toHaveLength(1);
+  expect(refused.size).toBe(2);
 });
 
 test("a run is taken up while its engine is away, and its exit arrives when that is back", async () => {

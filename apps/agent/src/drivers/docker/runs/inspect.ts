@@ -1,4 +1,4 @@
-import { type Engine, isMissing } from "../engine/engine.ts";
+import { type Call, type Engine, EngineRefusal, isMissing } from "../engine/engine.ts";
 
 export interface Inspection {
   readonly Id: string;
@@ -27,10 +27,24 @@ export interface Listed {
   readonly Labels: Readonly<Record<string, string>>;
 }
 
+/** Podman's answer when a container's process ends between its opening and its reading of that file. */
+const ENDED_MEANWHILE = /\/proc\/\d+\/\w+: no such process/;
+const MOST_LOOKS = 5;
+
+async function look<Reply>(engine: Engine, path: string, call: Call): Promise<Reply> {
+  for (let looks = 1; ; looks++) {
+    try {
+      return await engine.call<Reply>("GET", path, call);
+    } catch (error) {
+      if (!(error instanceof EngineRefusal && ENDED_MEANWHILE.test(error.message)) || looks === MOST_LOOKS) throw error;
+    }
+  }
+}
+
 /** By id or name. `undefined` if there is none. */
 export async function inspect(engine: Engine, container: string): Promise<Inspection | undefined> {
   try {
-    return await engine.call<Inspection>("GET", `/containers/${container}/json`, { what: "inspect the container" });
+    return await look<Inspection>(engine, `/containers/${container}/json`, { what: "inspect the container" });
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
@@ -45,7 +59,7 @@ export function listContainers(
   const filters = JSON.stringify({
     label: Object.entries(labels).map(([name, value]) => (value === undefined ? name : `${name}=${value}`)),
   });
-  return engine.call("GET", "/containers/json", { what: "list the containers", query: { all: "true", filters } });
+  return look(engine, "/containers/json", { what: "list the containers", query: { all: "true", filters } });
 }
 
 /** With its anonymous volumes, killing it first if need be. */
