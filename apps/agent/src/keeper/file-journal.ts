@@ -1,4 +1,5 @@
 import { appendFileSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
+import { readBootId } from "../util/boot-id.ts";
 import type { Journal, RunRecord } from "./host/journal.ts";
 import { STREAMS, type StreamName } from "./host/logs/pipes.ts";
 import { fifoPath, runFile } from "./paths.ts";
@@ -12,7 +13,7 @@ const RECEIPT = '\n{"launched":true}';
  */
 export class FileJournal implements Journal {
   readonly #directory: string;
-  readonly #bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  readonly #bootId = readBootId();
 
   constructor(directory: string) {
     this.#directory = directory;

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { type Clock, systemClock } from "@cgwarden/core";
 import { readStatus } from "../keeper/host/processes.ts";
 import type { Store } from "../ports/store.ts";
+import { readBootId } from "../util/boot-id.ts";
 import { type ClockState, SteadyClock } from "../util/steady-clock.ts";
 
 export interface Surroundings {
@@ -21,7 +21,7 @@ export function ofThisProcess(): Surroundings {
   return {
     clock: systemClock,
     monotonic: () => performance.now(),
-    bootId: readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+    bootId: readBootId(),
     birthOf: (pid) => readStatus(pid)?.startTicks,
     random: Math.random,
     env: process.env,

@@ -4,6 +4,7 @@ import { type ConsulConfig, consulAddress } from "../../config/consul-settings.t
 import { messageOf } from "../../model/errors.ts";
 import type { Indexed } from "../../ports/workloads.ts";
 import { exchange } from "../http-exchange.ts";
+import { ServerError } from "../server-error.ts";
 
 export interface ConsulRequest {
   /** What it is for, to follow "cannot" in an error. */
@@ -19,15 +20,8 @@ export interface ConsulRequest {
   readonly signal?: AbortSignal;
 }
 
-/** `status` is Consul's answer, or absent when none came. */
-export class ConsulError extends Error {
+export class ConsulError extends ServerError {
   override readonly name: string = "ConsulError";
-  readonly status: number | undefined;
-
-  constructor(message: string, status?: number, options?: ErrorOptions) {
-    super(message, options);
-    this.status = status;
-  }
 }
 
 const SHOWN_OF_REFUSAL = 300;

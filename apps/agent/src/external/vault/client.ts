@@ -3,6 +3,7 @@ import { type VaultConfig, vaultAddress } from "../../config/vault-settings.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { VaultReply } from "../../ports/vault.ts";
 import { exchange } from "../http-exchange.ts";
+import { ServerError } from "../server-error.ts";
 
 export interface VaultRequest {
   /** What it is for, to follow "cannot" in an error. */
@@ -14,15 +15,8 @@ export interface VaultRequest {
   readonly signal: AbortSignal;
 }
 
-/** `status` is Vault's answer, or absent when none came. */
-export class VaultError extends Error {
+export class VaultError extends ServerError {
   override readonly name: string = "VaultError";
-  readonly status: number | undefined;
-
-  constructor(message: string, status?: number, options?: ErrorOptions) {
-    super(message, options);
-    this.status = status;
-  }
 }
 
 /** Whether Vault has judged the request. One that is sealed, busy, behind its leader or away has not. */

@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, readFileSync } from "node:fs";
+import { chmodSync, closeSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { interpolate } from "@cgwarden/jobspec";
 import { type Artifact, artifactsOf, readArtifactSource } from "@cgwarden/jobspec/internal";
@@ -10,6 +10,7 @@ import { messageOf, PassingError, UserError } from "../../model/errors.ts";
 import { folderName } from "../../model/task-names.ts";
 import type { FeatureContext } from "../../ports/feature-context.ts";
 import type { Additions, Hook, SavedState, TaskScope } from "../../ports/hook.ts";
+import { readBootId } from "../../util/boot-id.ts";
 import { fetchApart } from "./fetch-apart.ts";
 import { install } from "./install.ts";
 import { type Order, TREE } from "./order.ts";
@@ -18,7 +19,7 @@ const DOWNLOADING = { Type: "Downloading Artifacts", DisplayMessage: "Client is 
 
 /** Fetches each of a task's artifacts once, in order. */
 export function loadArtifactHook({ config }: FeatureContext): (scope: TaskScope, saved: SavedState) => Hook {
-  const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  const bootId = readBootId();
   return (scope, saved) => ({
     async prestart(earlier, signal) {
       const done = (): string[] => (saved.get() as string[] | undefined) ?? [];

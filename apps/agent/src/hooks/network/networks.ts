@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import type { PluginConfig } from "../../cni/installation.ts";
 import type { NetworkConfig } from "../../config/network-settings.ts";
 import { messageOf } from "../../model/errors.ts";
+import { readBootId } from "../../util/boot-id.ts";
 import { unlessAborted } from "../../util/waiting.ts";
 import { Iptables } from "./iptables.ts";
 import { hostNamespaces, type Namespaces } from "./namespaces.ts";
@@ -15,7 +15,7 @@ export interface NetworkHost {
 }
 
 export function thisHost(): NetworkHost {
-  return { namespaces: hostNamespaces, bootId: readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim() };
+  return { namespaces: hostNamespaces, bootId: readBootId() };
 }
 
 /** Makes and removes allocations' networks. Each step is in the record first, so `remove` undoes any part of `make`. */
