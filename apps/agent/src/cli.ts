@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { VERSION } from "./util/version.ts";
-
 const words = process.argv.slice(2);
 if (words.length === 1 && /^(--?version|-v|version)$/.test(words[0] ?? "")) {
+  const { VERSION } = await import("./util/version.ts");
   process.stdout.write(`cgwarden ${VERSION}\n`);
 } else if (words.length === 4 && /^job run --?output (-$|[^-])/.test(words.join(" "))) {
   await (await import("./cli/job-output.ts")).printPlainJobOutput(words[3] ?? "");

@@ -63,4 +63,6 @@ const withLogs = mostTasks(DESCRIPTORS.withLogs);
 if (withLogs < MANY) console.log(`This machine's limits hold ${withLogs} tasks with logs, not ${MANY}.\n`);
 await measure(withLogs, "with logs");
 if (withLogs < MANY)
-  await measure(mostTasks(DESCRIPTORS.withoutLogs), "without logs", { LogConfig: { Disabled: true } });
+  await measure(mostTasks(DESCRIPTORS.withoutLogs), "without logs", {
+    LogConfig: { Disabled: true, MaxFiles: 1, MaxFileSizeMB: 1 },
+  });
