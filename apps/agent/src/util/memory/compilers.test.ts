@@ -16,14 +16,22 @@ test.each([
   expect([onBusy.mock.calls.length, clock.pending]).toEqual([calls, 1 - calls]);
 });
 
-test("V8 optimises a hot function only once it may", () => {
+function traceOf(steps) {
   const program = `
     import { writeSync } from "node:fs";
     import { deferOptimising, startOptimising } from "${new URL("compilers.ts", import.meta.url)}";
     function hot(n) { return n % 7; }
-    const heat = () => { for (let n = 0; n < 5e6; n++) hot(n); };
-    deferOptimising(); heat(); writeSync(1, "<turn>"); startOptimising(); heat();`;
+    const heat = (calls) => { for (let n = 0; n < calls; n++) hot(n); writeSync(1, "<turn>"); };
+    deferOptimising(); ${steps}`;
   const flags = ["--trace-opt", "--no-concurrent-recompilation", "--no-use-osr", "--input-type=module"];
   const output = execFileSync(process.execPath, [...flags, "-e", program], { encoding: "utf8" });
-  expect(output.split("<turn>").map((part) => part.includes("JSFunction hot"))).toEqual([false, true]);
+  return output.split("<turn>", 2).map((part) => part.includes("JSFunction hot"));
+}
+
+test("V8 optimises a hot function only once it may", () => {
+  expect(traceOf("heat(5e6); startOptimising(); heat(5e6);")).toEqual([false, true]);
+});
+
+test.runIf(Number.parseInt(process.versions.node, 10) >= 24)("and leaves one that is merely used often", () => {
+  expect(traceOf("startOptimising(); heat(10_000); heat(5e6);")).toEqual([false, true]);
 });

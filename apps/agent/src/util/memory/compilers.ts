@@ -3,6 +3,8 @@ import type { Clock } from "@cgwarden/core";
 
 /** The middle tier has most of the top one's speed for half of its memory. Before Node 24 it may be off, and stays so. */
 const TIER = Number.parseInt(process.versions.node, 10) >= 24 ? "maglev" : "opt";
+/** At V8's own count, a busy agent goes on compiling for hours, until most of its code is held twice. */
+const CALLS_BEFORE_OPTIMISING = 20_000;
 const LOOK_EVERY_MS = 1000;
 const QUIET_SHARE_OF_A_CORE = 0.05;
 const LONGEST_QUIET_BURST_MS = 1000;
@@ -17,6 +19,7 @@ const UNREFERENCED: Pick<Clock, "after"> = {
 /** V8's optimising compilers take 10 MB once they have run, and gain a quiet agent nothing. They wait for a busy one. */
 export function deferOptimising(): void {
   for (const tier of ["opt", TIER]) setFlagsFromString(`--no-${tier}`);
+  if (TIER === "maglev") setFlagsFromString(`--invocation-count-for-maglev=${CALLS_BEFORE_OPTIMISING}`);
   whenBusy(() => process.cpuUsage().user / 1000, UNREFERENCED, startOptimising);
 }
 
