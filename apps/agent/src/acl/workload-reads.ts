@@ -1,13 +1,29 @@
+import type { ClientConfig } from "../config/agent-config.ts";
 import { AccessError, statusOf } from "../model/access-error.ts";
 import type { TokenView } from "../ports/variables.ts";
 import type { BlockingQuery, Workload, WorkloadApi } from "../ports/workloads.ts";
 
+export type VariableGrants = ClientConfig["variableGrants"];
+
 type Reads = Pick<WorkloadApi, "services" | "serviceNames" | "variable" | "variables">;
 
 /** The variables that Nomad lets a workload read and list with no policy. */
-export function ownPaths({ allocation, task }: Workload): string[] {
-  const names = ["nomad/jobs", allocation.Job.ParentID || allocation.JobID, allocation.TaskGroup, task.Name];
+function ownPaths(workload: Workload): string[] {
+  const names = ["nomad/jobs", familyOf(workload), workload.allocation.TaskGroup, workload.task.Name];
   return names.map((_, index) => names.slice(0, index + 1).join("/"));
+}
+
+function familyOf({ allocation }: Workload): string {
+  return allocation.Job.ParentID || allocation.JobID;
+}
+
+/** Which paths of its namespace a workload may read: its own, and those that the operator grants its job. */
+export function readablePaths(workload: Workload, grants: VariableGrants = {}): (path: string) => boolean {
+  const own = ownPaths(workload);
+  const granted = [familyOf(workload), "*"].flatMap((job) => (Object.hasOwn(grants, job) && grants[job]) || []);
+  return (path) =>
+    own.includes(path) ||
+    granted.some((each) => (each.endsWith("*") ? path.startsWith(each.slice(0, -1)) : path === each));
 }
 
 /** A hook's reads, each made with the rights of its task. */
@@ -26,7 +42,8 @@ export function workloadReads(viewOf: (workload: Workload, signal: AbortSignal) 
       } catch (error) {
         if (statusOf(error) !== 403) throw error;
         const own = `a task's own are ${ownPaths(query.workload).join(", ")}, in its job's namespace`;
-        throw new AccessError(403, `Permission denied: the task may not read the variable ${Path}; ${own}`);
+        const wayOut = "The agent's client.variable_grants allows more, or under servers an ACL policy for the job";
+        throw new AccessError(403, `Permission denied: the task may not read the variable ${Path}; ${own}. ${wayOut}`);
       }
     },
     variables: async (prefix, query) => (await view(query)).variables.list(namespaceOf(query), prefix, query),

@@ -78,6 +78,8 @@ export interface ClientConfig {
   readonly reserved: ReservedResources;
   /** Caps on all tasks together. 0 lifts one, and an absent one is left as it is. */
   readonly taskBudget?: { readonly cpuMHz?: number; readonly memoryMB?: number; readonly pids?: number };
+  /** By job id, or `*` for all: the variables that its tasks may read besides their own. A last `*` matches any rest. */
+  readonly variableGrants?: Readonly<Record<string, readonly string[]>>;
   readonly cpuTotalComputeMHz?: number;
   readonly memoryTotalMB?: number;
   readonly diskTotalMB?: number;

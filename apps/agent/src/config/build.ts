@@ -83,6 +83,7 @@ function buildClient(settings: Settings): ClientConfig {
     nodePool: settings["client.node_pool"],
     nodeClass: settings["client.node_class"],
     meta: settings["client.meta"],
+    variableGrants: settings["client.variable_grants"],
     stateDir: settings["client.state_dir"],
     allocDir: settings["client.alloc_dir"],
     cgroupParent: settings["client.cgroup_parent"],

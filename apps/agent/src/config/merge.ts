@@ -5,6 +5,8 @@ import type { Settings } from "./settings.ts";
 const TAKES_ZERO =
   /^(plugin\.|ui\.|client\.(options|artifact|template)\.|client\.(nomad_service_discovery|bind_wildcard)|consul\.(ssl|verify_ssl|checks_use|use_local)|vault\.(enabled|tls_skip_verify|default_identity\.(env|file)))/;
 
+const MERGES_BY_KEY = /^client\.(meta|chroot_env|host_network|host_volume|variable_grants)$/;
+
 const PLUGINS = "raw_exec exec java qemu docker podman nomad-device-nvidia".split(" ").map((name) => `plugin.${name}.`);
 
 /** Merges the settings of each file in turn, by Nomad's rules. */
@@ -22,7 +24,7 @@ export function mergeSettings(files: readonly (readonly Written[])[], { warnings
         merged.set(path, [earlier ?? [], value].flat());
       } else if (path === "consul.client_auto_join") {
         merged.set(path, earlier !== false && value);
-      } else if (["client.meta", "client.chroot_env", "client.host_network", "client.host_volume"].includes(path)) {
+      } else if (MERGES_BY_KEY.test(path)) {
         merged.set(path, { ...(earlier as object), ...(value as object) });
       } else if (TAKES_ZERO.test(path) || !isZero(value)) {
         merged.set(path, value);

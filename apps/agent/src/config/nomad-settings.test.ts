@@ -72,6 +72,16 @@ test("a client with a consul block finds its servers there, and none runs alone 
     expect(settingsOf(text).warnings.at(-1)).toMatch(/joins no cluster and schedules its own jobs/);
 });
 
+test("variable_grants takes paths and prefixes by job, and is refused where servers decide", () => {
+  const grants = (body) => `client {\nvariable_grants ${body}\n}\n`;
+  const { config } = settingsOf(grants('= { "a.b" = ["x", "y/*"], "*" = ["*"] }'));
+  expect(config.client.variableGrants).toEqual({ "a.b": ["x", "y/*"], "*": ["*"] });
+  expect(() => settingsOf(grants('{ web = ["a/*/b"] }'))).toThrow(/variable_grants has "a\/\*\/b", which is neither/);
+  expect(() => settingsOf(grants('{ web = "a" }'))).toThrow(/variable_grants must be a list/);
+  for (const joining of ['client { servers = ["a"] }', "client { enabled = true }\nconsul { client_auto_join = true }"])
+    expect(() => settingsOf(grants('{ web = ["a"] }') + joining)).toThrow(/give the job an ACL policy/);
+});
+
 test("a server_join at the top loads and does nothing, as in Nomad, and the warning says where it belongs", () => {
   const { config, warnings } = settingsOf('server_join { retry_join = ["127.0.0.1:4648"] }');
   expect([config.client.servers, warnings]).toEqual([[], [expect.stringMatching(/server_join has no.*in client/)]]);

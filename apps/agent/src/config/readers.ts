@@ -63,12 +63,22 @@ export function listOf<T>(read: Reader<T>): Reader<T[]> {
   };
 }
 
-export function textMap(data: Data): Record<string, string> {
-  const members = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
-    if (record.kind !== "record") throw new BadSetting("must be a block of keys and values.");
-    return record.members;
-  });
-  return Object.fromEntries(members.map(({ key, value }) => [key, text(value)]));
+export function mapOf<T>(read: Reader<T>): Reader<Record<string, T>> {
+  return (data) => {
+    const members = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
+      if (record.kind !== "record") throw new BadSetting("must be a block of keys and values.");
+      return record.members;
+    });
+    return Object.fromEntries(members.map(({ key, value }) => [key, read(value)]));
+  };
+}
+
+export const textMap: Reader<Record<string, string>> = mapOf(text);
+
+export function variablePattern(data: Data): string {
+  const pattern = text(data);
+  if (/^[\w~/-]*[\w~/*-]$/.test(pattern)) return pattern;
+  throw new BadSetting(`has ${JSON.stringify(pattern)}, which is neither a variable's path nor its start and a "*".`);
 }
 
 function checkedByCore<T>(parse: () => T): T {

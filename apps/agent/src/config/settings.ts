@@ -43,6 +43,7 @@ export const READERS = {
   "client.node_class": read.text,
   "client.meta": read.textMap,
   "client.chroot_env": read.textMap,
+  "client.variable_grants": read.mapOf(read.listOf(read.variablePattern)),
   "client.state_dir": read.path,
   "client.alloc_dir": read.path,
   "client.cgroup_parent": read.text,

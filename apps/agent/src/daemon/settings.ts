@@ -33,6 +33,10 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
   if (useLocalCatalog && servers.length > 0)
     throw new UserError("consul.use_local_catalog is for an agent on its own. Remove it, or client.servers.");
   const expectsServers = flags.dev || useLocalCatalog ? undefined : config.client.expectsServers;
+  if (config.client.variableGrants && (servers.length > 0 || expectsServers === "from Consul"))
+    throw new UserError(
+      "client.variable_grants is for an agent on its own. Under servers, give the job an ACL policy.",
+    );
   if (expectsServers === "from somewhere" && servers.length === 0)
     warnings.push(`No server is named, so this agent joins no cluster and schedules its own jobs. ${WAYS_OUT}`);
   return {

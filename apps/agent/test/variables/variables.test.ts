@@ -19,9 +19,9 @@ const workload = {
 };
 
 /** A local control plane on a real store, which `restart` opens again. */
-async function onDisk() {
+async function onDisk(variableGrants) {
   const stateDir = mkdtempSync(join(tmpdir(), "variables-"));
-  const config = { ...defaultAgentConfig, client: { ...defaultAgentConfig.client, stateDir } };
+  const config = { ...defaultAgentConfig, client: { ...defaultAgentConfig.client, stateDir, variableGrants } };
   const rig = {
     keyFile: join(stateDir, "root.key"),
     stored: () => readFileSync(join(stateDir, "cgwarden.mdb")),
@@ -112,6 +112,25 @@ test("a task reads and lists only its job's paths, in its namespace", async () =
   for (const path of others) await expect(rig.workloads.variable(path, query)).rejects.toMatchObject({ status: 403 });
   await expect(rig.workloads.variable(own[1], { ...query, namespace: "other" })).rejects.toThrow("Permission denied");
   expect((await rig.workloads.variables("", { ...query, namespace: "*" })).value.map(({ Path }) => Path)).toEqual(own);
+});
+
+test("a grant opens more paths to its job and that job's children, to read only and in their namespace", async () => {
+  const rig = await onDisk({ web: ["nomad/jobs/web/*", "db"], "*": ["shared/*"], other: ["*"] });
+  const [granted, denied] = [
+    ["db", "nomad/jobs/web/env", "shared/a/b"],
+    ["db/x", "db2", "nomad/jobs/web2", "shared"],
+  ];
+  for (const path of [...granted, ...denied]) await rig.variables.put(ref(path), { path });
+  const query = { ...now, workload };
+  for (const path of granted) expect((await rig.workloads.variable(path, query)).value.Items).toEqual({ path });
+  for (const path of denied) await expect(rig.workloads.variable(path, query)).rejects.toThrow("variable_grants");
+  expect((await rig.workloads.variables("", query)).value.map(({ Path }) => Path)).toEqual(granted);
+  await expect(rig.workloads.variable("db", { ...query, namespace: "other" })).rejects.toThrow("Permission denied");
+  await expect(rig.data.viewOf(workload).variables.put(ref("db"), { x: "1" })).rejects.toThrow("Permission denied");
+  const allocation = { ...workload.allocation, JobID: "constructor", TaskGroup: "*", Job: {} };
+  const stranger = { ...now, workload: { allocation, task: { Name: "*" } } };
+  await rig.variables.put(ref("nomad/jobs/constructor/x"), { x: "1" });
+  expect((await rig.workloads.variables("", stranger)).value.map(({ Path }) => Path)).toEqual(["shared/a/b"]);
 });
 
 test("a change wakes only those who watch its path, its prefix or its service", async () => {

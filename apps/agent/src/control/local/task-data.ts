@@ -33,7 +33,7 @@ export class TaskData {
   }
 
   viewOf(workload: Workload): TokenView {
-    return workloadView(workload, this.variables, this.#catalog);
+    return workloadView(workload, this.variables, this.#catalog, this.#context.config.client.variableGrants);
   }
 
   /** As in Nomad, a token ends with its allocation. */
