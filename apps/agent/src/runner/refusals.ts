@@ -1,5 +1,6 @@
 import { findUnsupported, type Job, type Task, type TaskGroup } from "@cgwarden/jobspec";
-import { findUnknownFields } from "@cgwarden/jobspec/internal";
+import { allServices, findUnknownFields } from "@cgwarden/jobspec/internal";
+import type { EventDraft } from "../model/allocation.ts";
 import { deniedUsers, describeDenied, isSameUser } from "../model/denied-users.ts";
 import { messageOf } from "../model/errors.ts";
 import { type LimitSettings, withoutReferences } from "../model/limit-settings.ts";
@@ -8,15 +9,25 @@ import { findDisk } from "./cgroup/disks.ts";
 import { taskLimits } from "./cgroup/task-limits.ts";
 import { unenforceable } from "./cgroup/unenforceable.ts";
 import type { RunnerContext } from "./options.ts";
-import { describeUnenforced } from "./state/task-events.ts";
+import { describeUnenforced, events } from "./state/task-events.ts";
 
-const unknownFields = new WeakMap<TaskGroup, string[]>();
+const ignored = new WeakMap<TaskGroup, EventDraft[]>();
 
-/** Looked for once, however many allocations share the group. */
-export function unknownFieldsOf(group: TaskGroup): string[] {
-  const found = unknownFields.get(group) ?? findUnknownFields(group);
-  unknownFields.set(group, found);
+/** What servers send that is neither honoured nor refused. Looked for once, however many allocations share the group. */
+export function ignoredSettings(group: TaskGroup): EventDraft[] {
+  const found = ignored.get(group) ?? findIgnored(group);
+  ignored.set(group, found);
   return found;
+}
+
+function findIgnored(group: TaskGroup): EventDraft[] {
+  const unknown = findUnknownFields(group);
+  // Servers may give every service an identity, so to refuse one would be to refuse them all.
+  const services = allServices(group).flatMap(({ Identity, Name }) => (Identity ? Name : []));
+  return [
+    ...(unknown.length > 0 ? [events.unknownFields(unknown)] : []),
+    ...(services.length > 0 ? [events.unusedIdentities(services)] : []),
+  ];
 }
 
 /** Why this node cannot run `group` as written, all at once. */

@@ -73,6 +73,14 @@ test("a setting that only newer servers know is named in an event", async () => 
   );
 });
 
+test("so is an identity that the servers gave a service", async () => {
+  const rig = await createRig();
+  const allocation = allocationOf(`service {\nname = "plain"\n}\nservice {\nname = "web"\n}\n${task("t", "serve")}`);
+  allocation.Job.TaskGroups[0].Services[1].Identity = { Name: "consul-service_web", Audience: ["consul.io"] };
+  await rig.apply(allocation);
+  expect(rig.eventsOf("t").find(({ Type }) => Type === "Settings Ignored").DisplayMessage).toMatch(/identity: web$/);
+});
+
 test.each([
   ["exec", "root:root", {}, true],
   ["exec", "0:0", {}, true],

@@ -10,7 +10,7 @@ import type { ExecRequest, ExecSession, TaskProcess } from "../../ports/task-hos
 import { Latch } from "../../util/latch.ts";
 import { waitUpTo } from "../../util/waiting.ts";
 import type { RunnerContext } from "../options.ts";
-import { groupRefusals, unknownFieldsOf } from "../refusals.ts";
+import { groupRefusals, ignoredSettings } from "../refusals.ts";
 import { type AllocationRecord, newTaskRecord, stateOf } from "../state/record.ts";
 import { BEFORE_START_MS, RecordWriter } from "../state/record-writer.ts";
 import { events } from "../state/task-events.ts";
@@ -313,8 +313,7 @@ export class AllocationRunner implements RunningAllocation {
 
   #refuseIfUnfit(): void {
     if (this.allocation.DesiredStatus !== "run" || this.#record.stoppingSinceMs !== undefined) return;
-    const unknown = unknownFieldsOf(groupOf(this.allocation));
-    if (unknown.length > 0) for (const task of this.tasks) task.emit(events.unknownFields(unknown));
+    for (const event of ignoredSettings(groupOf(this.allocation))) for (const task of this.tasks) task.emit(event);
     const refusals = groupRefusals(this.#context, this.allocation.Job, groupOf(this.allocation));
     if (refusals.length === 0) return;
     for (const task of this.tasks) task.emit(events.refused(refusals.join("\n")));

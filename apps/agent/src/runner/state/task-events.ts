@@ -77,6 +77,11 @@ export const events = {
   waiting: (id: string): EventDraft => event("Waiting", `Waiting for the allocation ${id} to end on its node`),
   unknownFields: (names: readonly string[]): EventDraft =>
     event("Settings Ignored", `The servers sent settings that this cgwarden does not know: ${names.join(", ")}`),
+  unusedIdentities: (services: readonly string[]): EventDraft =>
+    event(
+      "Settings Ignored",
+      `These services use the agent's Consul token, not their identity: ${services.join(", ")}`,
+    ),
   leaderDead: (): EventDraft => event("Leader Task Dead", "Leader Task in Group dead"),
   mainTasksDead: (): EventDraft => event("Main Tasks Dead", "Main tasks in the group died"),
   unhealthy: (message: string): EventDraft => event("Alloc Unhealthy", message),
