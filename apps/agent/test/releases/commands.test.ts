@@ -34,7 +34,11 @@ test("a version is planned, tried as a canary, promoted and reverted", async () 
   expect(await ok("deployment status --job web")).toMatch(
     /manual promotion.*web\.g\[0\] \(canary\) +run +running +healthy/s,
   );
-  expect(await ok("job promote web")).toContain('"web" is healthy');
+  expect(await run("job promote we")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('"web" is healthy'),
+    stderr: expect.stringContaining('No job is named "we". Taking "web"'),
+  });
   await eventually(async () => expect(await tags()).toEqual(["live", "live"]));
   expect(await ok("job history -p web")).toMatch(/^1 +true.*^0 +true.*"one" => "two"/ms);
   expect(await ok("job inspect --hcl --version 0 web")).toBe(file("one"));

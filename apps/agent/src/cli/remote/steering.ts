@@ -3,7 +3,7 @@ import type { AllocationStub } from "../../wire/allocation.ts";
 import type { WireDeployment } from "../../wire/progress.ts";
 import { ApiClient } from "./api-client.ts";
 import { type DeploymentOptions, findDeployment } from "./deployments.ts";
-import { jobAddress, onlyMatch } from "./find.ts";
+import { jobAddress, onlyMatch, warnIfGuessed } from "./find.ts";
 import { followDeployment } from "./monitor.ts";
 import { say, shortId } from "./print.ts";
 import { finishRollout, type WriteOptions, type Written } from "./rollout.ts";
@@ -16,14 +16,14 @@ interface Steered extends Written {
 
 export async function promote(name: string, options: Options & { group?: readonly string[] }): Promise<void> {
   const api = new ApiClient(options);
-  const deployment = await findDeployment(api, name, options.job);
+  const deployment = await findToSteer(api, name, options);
   await steer(api, deployment, "promote", { All: !options.group, Groups: options.group }, "is promoted");
   if (!options.detach) await followDeployment(api, deployment);
 }
 
 export async function fail(name: string, options: Options): Promise<void> {
   const api = new ApiClient(options);
-  const deployment = await findDeployment(api, name, options.job);
+  const deployment = await findToSteer(api, name, options);
   const steered = await steer(api, deployment, "fail", {}, "has failed");
   if (steered.RevertedJobVersion === null) return;
   await finishRollout(api, jobAddress(deployment.JobID, deployment.Namespace), steered, options);
@@ -31,12 +31,12 @@ export async function fail(name: string, options: Options): Promise<void> {
 
 export async function pause(name: string, options: Options): Promise<void> {
   const api = new ApiClient(options);
-  await steer(api, await findDeployment(api, name, options.job), "pause", { Pause: true }, "is paused");
+  await steer(api, await findToSteer(api, name, options), "pause", { Pause: true }, "is paused");
 }
 
 export async function resume(name: string, options: Options): Promise<void> {
   const api = new ApiClient(options);
-  const deployment = await findDeployment(api, name, options.job);
+  const deployment = await findToSteer(api, name, options);
   await steer(api, deployment, "pause", { Pause: false }, "is resumed");
   if (!options.detach) await followDeployment(api, deployment);
 }
@@ -47,7 +47,7 @@ export async function setHealth(
 ): Promise<void> {
   if (!options.healthy && !options.unhealthy) throw new UserError("Name an allocation with --healthy or --unhealthy.");
   const api = new ApiClient(options);
-  const deployment = await findDeployment(api, name, options.job);
+  const deployment = await findToSteer(api, name, options);
   const members = await api.get<AllocationStub[]>(`deployment/allocations/${deployment.ID}`, {
     namespace: deployment.Namespace,
   });
@@ -55,6 +55,12 @@ export async function setHealth(
     prefixes.map((prefix) => onlyMatch("allocation", prefix, members).ID);
   const body = { HealthyAllocationIDs: ids(options.healthy), UnhealthyAllocationIDs: ids(options.unhealthy) };
   await steer(api, deployment, "allocation-health", body, "has the verdict");
+}
+
+async function findToSteer(api: ApiClient, name: string, { job }: Options): Promise<WireDeployment> {
+  const deployment = await findDeployment(api, name, job);
+  if (job) warnIfGuessed(name, deployment.JobID);
+  return deployment;
 }
 
 async function steer(
