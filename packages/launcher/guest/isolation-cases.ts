@@ -50,6 +50,11 @@ export function isolationCases(): void {
     assert.equal(read(`${writable}/x`), "guest");
   });
 
+  test("the kernel's memory is empty, even for root", async () => {
+    assert.equal((await shell("head -c 4 /proc/kcore | wc -c")).output.trim(), "4");
+    assert.equal((await shell("head -c 4 /proc/kcore | wc -c", isolated())).output.trim(), "0");
+  });
+
   test("hidden paths are empty inside a bind, while a bind of something in them works", async () => {
     const source = tempDir({ key: "secret", open: "public" });
     mkdirSync(`${source}/data/task`, { recursive: true });

@@ -35,6 +35,7 @@ const DEVICE_LINKS = {
 };
 /** Root may write to these with no capability, and they act on the whole host. */
 const HOST_WIDE_SETTINGS = ["/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"];
+const KERNEL_MEMORY = "/proc/kcore";
 
 interface ResolvedBind extends Required<Omit<Bind, "overlay">>, Pick<Bind, "overlay"> {
   readonly isDirectory: boolean;
@@ -112,6 +113,7 @@ function mountKernelFilesystems(table: Table): void {
   for (const [name, device] of Object.entries(DEVICES)) {
     table.add(`make /dev/${name}`, "mknodat", [AT_FDCWD, `${STAGE}/dev/${name}`, S_IFCHR | 0o666, device]);
   }
+  if (existsSync(KERNEL_MEMORY)) hideFile(table, KERNEL_MEMORY);
   for (const [name, destination] of Object.entries(DEVICE_LINKS)) {
     table.add(`make /dev/${name}`, "symlinkat", [destination, AT_FDCWD, `${STAGE}/dev/${name}`]);
   }
@@ -192,7 +194,11 @@ function mountsOf(source: string): Map<string, number> {
 function hide(table: Table, path: string, bind: ResolvedBind): void {
   const inside = insidePath(path, bind);
   if (statSync(path).isDirectory()) mountEmpty(table, inside);
-  else table.add(`hide ${inside}`, "mount", [`${STAGE}/dev/null`, STAGE + inside, 0, MS_BIND, 0]);
+  else hideFile(table, inside);
+}
+
+function hideFile(table: Table, target: string): void {
+  table.add(`hide ${target}`, "mount", [`${STAGE}/dev/null`, STAGE + target, 0, MS_BIND, 0]);
 }
 
 function mountEmpty(table: Table, target: string): void {
