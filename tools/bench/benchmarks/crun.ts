@@ -76,7 +76,7 @@ export function isolatedBundle(
       }),
       // crun adds the default devices itself.
       resources: { ...resources, devices: [{ allow: false, access: "rwm" }] },
-      maskedPaths: ["/sys/firmware"],
+      maskedPaths: ["/proc/kcore", "/sys/firmware"],
       readonlyPaths: ["/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"],
     },
   });
