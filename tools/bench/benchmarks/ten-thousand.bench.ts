@@ -43,12 +43,14 @@ async function measure(count: number, label: string, task?: object): Promise<voi
   const timeFew = (): Promise<number> => withAgent(async (agent) => (await burst(agent, FEW))[0].startMs / FEW);
   const { few } = await interleave({ few: timeFew }, { rounds: 3, warmUp: 0 });
   await withAgent(async (agent) => {
-    const [{ job, startMs }, p99Ms] = await burst(agent, count);
+    const [started, p99Ms] = await burst(agent, count);
+    const { job, startMs } = started;
     await sleep(SETTLE_MS);
     const idle = await cpuPercent(agent.pid, IDLE_WINDOW_MS);
     const memory = pssMegabytes(agent.pid);
     const restoreMs = await timeMs(() => agent.restart());
     await waitForSummary(agent, job, ({ Running }) => Running === count);
+    const [, stoppingP99Ms] = await withProbes(agent, stopTasks(agent, started));
     const measure = `Start, a task of ${count} ${label}`;
     report(`With ${FEW}`, [{ measure, unit: "ms", ours: startMs / count, peer: few, target: 1 / 1.5 }]);
     report("Limit", [
@@ -56,6 +58,7 @@ async function measure(count: number, label: string, task?: object): Promise<voi
       { measure: "From a kill to the next agent's answer", unit: "s", ours: restoreMs / 1000, peer: 5, target: 1 },
       { measure: "Idle CPU", unit: "% of a core", ours: idle, peer: 1, target: 1 },
       { measure: "API's 99th percentile in the burst", unit: "ms", ours: p99Ms, peer: 100, target: 1 },
+      { measure: "API's 99th percentile as all stop", unit: "ms", ours: stoppingP99Ms, peer: 100, target: 1 },
     ]);
   });
 }
