@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, inject, test } from "vitest";
 
-const { outputs } = JSON.parse(readFileSync(join(dirname(inject("cli")), "metafile-esm.json"), "utf8"));
+const built = (name) => readFileSync(join(dirname(inject("cli")), name), "utf8");
+const { outputs } = JSON.parse(built("metafile-esm.json"));
 
 /** The folders, packages and libraries whose code is in memory once `entries` are, before any `import()`. */
 function loadedWith(...entries) {
@@ -36,7 +37,9 @@ test("the keeper loads no feature", () => {
 });
 
 test("job run --output loads the parser and little else", () => {
-  expect(loadedWith("src/cli.ts", "src/cli/job-output.ts")).toMatchInlineSnapshot(`
+  // It is a bundle of its own, in which a comment names each source.
+  const sources = built("job-output.js").match(/(?<=^\/\/ )\S+\.\w+$/gm);
+  expect([...new Set([...loadedWith("src/cli.ts"), ...sources.map(nameOf)])].sort()).toMatchInlineSnapshot(`
     [
       "@cgwarden/core",
       "@cgwarden/hcl",
@@ -46,8 +49,6 @@ test("job run --output loads the parser and little else", () => {
       "cli/shared",
       "config",
       "model",
-      "package.json",
-      "util",
     ]
   `);
 });

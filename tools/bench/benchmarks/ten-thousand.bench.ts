@@ -11,7 +11,7 @@ import { interleave, report, timeMs } from "../src/index.ts";
 const [FEW, MANY] = [1000, 10_000];
 /** Past `min_healthy_time`, and the lull after which memory is handed back. */
 const SETTLE_MS = 35_000;
-/** As for 100 tasks. It holds the last two collections that V8 makes after the start. */
+/** As for 100 tasks. It is long enough to hold the periodic work. */
 const IDLE_WINDOW_MS = 60_000;
 /** The keeper holds one for each task's process, and two for its logs. */
 const DESCRIPTORS = { spare: 200, withLogs: 3, withoutLogs: 1 };
