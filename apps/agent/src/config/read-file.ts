@@ -1,6 +1,6 @@
 import { type Data, type Diagnostic, type Member, type Place, parseHcl1, parseJson, type Source } from "@cgwarden/hcl";
 import { diagnose, isJson, quote, suggest } from "@cgwarden/hcl/internal";
-import { BadSetting } from "./readers.ts";
+import { BadSetting, occurrences } from "./readers.ts";
 import { IGNORED, isMisplaced, LABELLED, OPEN_BLOCKS, type Path, READERS, UNENFORCED } from "./settings.ts";
 
 export interface Written {
@@ -29,7 +29,7 @@ export function readSettings(source: Source, findings: Findings): Written[] {
 
   function visitBlock(data: Data, block: string, place: Place): void {
     // JSON may give a block as a list of them.
-    for (const record of data.kind === "list" ? data.items : [data]) {
+    for (const record of occurrences(data)) {
       if (record.kind !== "record")
         note(findings.errors, `${block} must be a block: ${block.split(".").at(-1)} { ... }`, place);
       else if (block === "consul" || block === "vault") visitCluster(block, record.members, place);
@@ -111,7 +111,7 @@ function namesIn(block: string): string[] {
 }
 
 function membersOf(data: Data): readonly Member[] {
-  return (data.kind === "list" ? data.items : [data]).flatMap((item) => (item.kind === "record" ? item.members : []));
+  return occurrences(data).flatMap((item) => (item.kind === "record" ? item.members : []));
 }
 
 function isSet(data: Data): boolean {

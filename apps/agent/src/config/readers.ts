@@ -63,9 +63,14 @@ export function listOf<T>(read: Reader<T>): Reader<T[]> {
   };
 }
 
+/** A block may be written once, or several times as a list. */
+export function occurrences(data: Data): readonly Data[] {
+  return data.kind === "list" ? data.items : [data];
+}
+
 export function mapOf<T>(read: Reader<T>): Reader<Record<string, T>> {
   return (data) => {
-    const members = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
+    const members = occurrences(data).flatMap((record) => {
       if (record.kind !== "record") throw new BadSetting("must be a block of keys and values.");
       return record.members;
     });
@@ -123,7 +128,7 @@ export function endpoint(data: Data): string {
 }
 
 export function sockets(data: Data): Record<string, string>[] {
-  return (data.kind === "list" ? data.items : [data]).map(textMap);
+  return occurrences(data).map(textMap);
 }
 
 export function portList(data: Data): number[] {
@@ -211,7 +216,7 @@ export function namedBlocks<T>(
   keys: readonly string[],
   read: (field: (key: string) => Data, name: string) => T,
 ): Record<string, T> {
-  const named = (data.kind === "list" ? data.items : [data]).flatMap((record) => {
+  const named = occurrences(data).flatMap((record) => {
     const isNamed = record.kind === "record" && record.members.every(({ value }) => value.kind !== "scalar");
     if (!isNamed) throw new BadSetting(`needs a name, as in ${example} { ... }.`);
     return record.members;

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { CgroupOptions } from "../config/agent-config.ts";
 import { type AgentConfig, loadAgentConfig } from "../config/index.ts";
 import { UserError } from "../model/errors.ts";
+import { joinsServers } from "../node/control-planes.ts";
 import { LOG_LEVELS } from "../util/log.ts";
 
 const WAYS_OUT =
@@ -33,22 +34,20 @@ export function readSettings(flags: AgentFlags): { config: AgentConfig; warnings
   if (useLocalCatalog && servers.length > 0)
     throw new UserError("consul.use_local_catalog is for an agent on its own. Remove it, or client.servers.");
   const expectsServers = flags.dev || useLocalCatalog ? undefined : config.client.expectsServers;
-  if (config.client.variableGrants && (servers.length > 0 || expectsServers === "from Consul"))
+  if (expectsServers === "from somewhere" && servers.length === 0)
+    warnings.push(`No server is named, so this agent joins no cluster and schedules its own jobs. ${WAYS_OUT}`);
+  const flagged: AgentConfig = {
+    ...config,
+    logLevel,
+    logJson: flags.logJson ?? config.logJson,
+    name: flags.node ?? config.name,
+    datacenter: flags.dc ?? config.datacenter,
+    http: { ...config.http, ...(flags.bind && { address: flags.bind, isAddressGiven: true }) },
+    client: { ...config.client, expectsServers, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
+  };
+  if (flagged.client.variableGrants && joinsServers(flagged))
     throw new UserError(
       "client.variable_grants is for an agent on its own. Under servers, give the job an ACL policy.",
     );
-  if (expectsServers === "from somewhere" && servers.length === 0)
-    warnings.push(`No server is named, so this agent joins no cluster and schedules its own jobs. ${WAYS_OUT}`);
-  return {
-    warnings,
-    config: {
-      ...config,
-      logLevel,
-      logJson: flags.logJson ?? config.logJson,
-      name: flags.node ?? config.name,
-      datacenter: flags.dc ?? config.datacenter,
-      http: { ...config.http, ...(flags.bind && { address: flags.bind, isAddressGiven: true }) },
-      client: { ...config.client, expectsServers, cgroupParent: flags.cgroupParent ?? config.client.cgroupParent },
-    },
-  };
+  return { warnings, config: flagged };
 }
